@@ -26,7 +26,6 @@ func addFields(names map[string]bool, t reflect.Type) {
 	}
 }
 
-// results.md leaves two groups of fields to the other pages.
 func TestTheDocsNameEveryField(t *testing.T) {
 	missing := map[string]bool{}
 	addFields(missing, reflect.TypeFor[Run]())
@@ -34,15 +33,13 @@ func TestTheDocsNameEveryField(t *testing.T) {
 		t.Fatalf("the nested fields were not found: %v", missing)
 	}
 	code, word := regexp.MustCompile("`[^`\n]+`"), regexp.MustCompile(`\w+`)
-	for _, name := range []string{"results.md", "memory.md", "diagnose.md"} {
-		page, err := os.ReadFile("../../../docs/" + name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		quoted := strings.Join(code.FindAllString(string(page), -1), " ")
-		for _, field := range word.FindAllString(quoted, -1) {
-			delete(missing, field)
-		}
+	page, err := os.ReadFile("../../../docs/results.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	quoted := strings.Join(code.FindAllString(string(page), -1), " ")
+	for _, field := range word.FindAllString(quoted, -1) {
+		delete(missing, field)
 	}
 	for field := range missing {
 		t.Errorf("docs/results.md does not name the field %q", field)
