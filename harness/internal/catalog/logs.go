@@ -23,7 +23,7 @@ type LogCase struct {
 	Set  []Formula
 }
 
-// Formula gives the value of a key, as for --set. docs/explain.md lists the names that it can use.
+// Formula gives the value of a key, as for --set. docs/workloads.md lists the names that it can use.
 type Formula struct {
 	Key string
 	Is  []string // the first whose names are all known counts

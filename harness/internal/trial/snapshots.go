@@ -19,7 +19,7 @@ const (
 	mostClasses    = 100
 )
 
-// memoryLog reads the probe's "mem" lines, which docs/memory.md describes.
+// memoryLog reads the probe's "mem" lines, which docs/probe.md describes.
 type memoryLog struct {
 	start     time.Time
 	memory    evidence.JVMMemory
