@@ -3,6 +3,8 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -285,8 +287,9 @@ func testPodStreams(t *testing.T, c cluster) {
 	const password = "correct-horse-battery"
 	n := c.newTenant(t, "restricted")
 	n.stdin = "from stdin\n"
-	n.write("note.txt", "from a file\n")
-	script := `cat - note.txt; echo '$(HOME) $$' $API_TOKEN; printf unfinished >&2; exit 7`
+	must(t, os.MkdirAll(filepath.Join(n.dir, "results/mine"), 0o755))
+	n.write("results/mine/note.txt", "from a file\n") // beside the stored runs, which are not sent
+	script := `cat - results/*/*; echo '$(HOME) $$' $API_TOKEN; printf unfinished >&2; exit 7`
 	s := n.oomlab(1, execArgs("--memory 64m --format text --set env:API_TOKEN="+password, "sh", "-c", script)...)
 	if !strings.HasPrefix(s.stdout.String(), "from stdin\nfrom a file\n$(HOME) $$ ****\n") || !strings.Contains(s.stderr.String(), "unfinished") {
 		t.Errorf("the streams are wrong\n%s", s)

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +21,7 @@ import (
 
 	"oomlab/harness/internal/jvm"
 	"oomlab/harness/internal/pod"
+	"oomlab/harness/internal/store"
 )
 
 // attempt is one Job, from its creation to its removal. run takes the steps, and
@@ -44,7 +47,7 @@ func (a *attempt) run(ctx context.Context) (pod.Result, error) {
 	if err != nil {
 		return pod.Result{}, err
 	}
-	bundle := pod.Bundle{Paths: outermost(slices.Concat(a.task.WorkloadPaths(), a.task.LoadPaths())), Skip: a.Results}
+	bundle := pod.Bundle{Paths: outermost(slices.Concat(a.task.WorkloadPaths(), a.task.LoadPaths())), Skip: a.isStoredRun}
 	size, err := bundle.Size()
 	if err != nil {
 		return pod.Result{}, err
@@ -68,6 +71,14 @@ func (a *attempt) run(ctx context.Context) (pod.Result, error) {
 		err = context.Cause(ctx)
 	}
 	return result, err
+}
+
+// isStoredRun spares the rest of the results' folder, which the workload may use too.
+func (c *Cluster) isStoredRun(dir string) bool {
+	results, _ := os.Stat(c.Results)
+	parent, _ := os.Stat(filepath.Dir(dir))
+	_, err := os.Stat(filepath.Join(dir, store.RunFile))
+	return err == nil && os.SameFile(parent, results)
 }
 
 func (a *attempt) steps(ctx context.Context, program program, bundle pod.Bundle) (result pod.Result, err error) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,10 +20,10 @@ const copyLimit = 2 << 30
 // lastEntry ends an archive, which tells a whole one from one that was cut short.
 const lastEntry = "."
 
-// Bundle is the files and folders that a pod gets, except the folder Skip.
+// Bundle is the files and folders that a pod gets, except the folders that Skip names.
 type Bundle struct {
 	Paths []string
-	Skip  string
+	Skip  func(dir string) bool // may be nil
 }
 
 // Size is an error past the limit, which it finds without reading any file.
@@ -48,7 +49,6 @@ func (b Bundle) Send(w io.Writer) error {
 }
 
 func (b Bundle) walk(visit func(name, file string, info fs.FileInfo) error) error {
-	skipped, _ := os.Stat(b.Skip)
 	for _, path := range b.Paths {
 		target, err := filepath.EvalSymlinks(path)
 		if err != nil {
@@ -60,7 +60,7 @@ func (b Bundle) walk(visit func(name, file string, info fs.FileInfo) error) erro
 				return nil
 			case err != nil:
 				return err
-			case file != target && os.SameFile(info, skipped):
+			case file != target && info.IsDir() && b.Skip != nil && b.Skip(file):
 				return filepath.SkipDir
 			}
 			return visit(path[1:]+strings.TrimPrefix(file, target), file, info)
@@ -82,7 +82,8 @@ func addFile(archive *tar.Writer, name, path string, info fs.FileInfo) error {
 	if err != nil {
 		return err
 	}
-	header.Name = name
+	// A JVM checks the times of its jars against its class-data archive, and the writer would round them up.
+	header.Name, header.ModTime = name, header.ModTime.Truncate(time.Second)
 	err = archive.WriteHeader(header)
 	if err != nil || !info.Mode().IsRegular() {
 		return err
@@ -169,6 +170,5 @@ func unpackEntry(root *os.Root, header *tar.Header, content io.Reader) error {
 		return err
 	}
 	_, err = io.Copy(file, content)
-	// A JVM checks the times of its jars against its class-data archive.
 	return errors.Join(err, file.Close(), root.Chtimes(header.Name, header.ModTime, header.ModTime))
 }

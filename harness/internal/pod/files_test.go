@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"oomlab/harness/internal/sandbox"
 )
@@ -23,8 +24,10 @@ func TestABundleArrivesWholeOrNotAtAll(t *testing.T) {
 	from, to := filepath.Join(t.TempDir(), "my app"), t.TempDir()
 	results := filepath.Join(from, "results")
 	must(t, os.MkdirAll(results, 0o700), os.WriteFile(filepath.Join(from, "start"), []byte("text"), 0o700), os.Symlink("start", filepath.Join(from, "link")))
+	changed := time.Unix(1e9, 9e8)
+	must(t, os.Chtimes(filepath.Join(from, "start"), changed, changed))
 	var sent bytes.Buffer
-	must(t, Bundle{Paths: []string{from}, Skip: results}.Send(&sent))
+	must(t, Bundle{Paths: []string{from}, Skip: func(dir string) bool { return filepath.Base(dir) == "results" }}.Send(&sent))
 
 	const lastEntryAndPadding = 3 * 512
 	for size := 0; size <= sent.Len()-lastEntryAndPadding; size += 256 {
@@ -38,6 +41,9 @@ func TestABundleArrivesWholeOrNotAtAll(t *testing.T) {
 	must(t, err, statErr)
 	if string(text) != "text" || info.Mode()&0o005 != 0o005 || exists(filepath.Join(to, results)) {
 		t.Errorf("the file has %q and the mode %s, or the results were sent", text, info.Mode())
+	}
+	if info.ModTime().Unix() != changed.Unix() {
+		t.Errorf("the file's time went from %s to %s", changed, info.ModTime())
 	}
 }
 
