@@ -29,6 +29,7 @@ func TestKubernetes(t *testing.T) {
 		"taken-away": testTakenAway, "cleanup": testCleanup, "lost-connection": testLostConnection,
 		"containers": func(t *testing.T, _ cluster) { testPodOutcomes(t, inDocker) },
 		"streams":    func(t *testing.T, _ cluster) { testPodStreams(t, inDocker) },
+		"late-input": func(t *testing.T, _ cluster) { testLateInput(t, inDocker) },
 	})
 }
 
@@ -295,4 +296,20 @@ func testPodStreams(t *testing.T, c cluster) {
 		t.Errorf("the streams are wrong\n%s", s)
 	}
 	s.says("code 7")
+}
+
+// Before the input begins, one pod is deleted and the next one's connection is cut.
+func testLateInput(t *testing.T, c cluster) {
+	n := c.newTenant(t, "restricted")
+	line := c.NewLine(t)
+	n.connect(line.Port)
+	n.wrapper = []string{"bash", "-c", `exec "$@" < <(exec 2>&-; while [ -e pod.yaml -a ! -e go ]; do sleep 0.1; done; echo late)`, "bash"}
+	s := n.start(execArgs("--memory 64m", "sh", "-c", `echo begun; test "$(cat)" = late`)...).await("begun\n")
+	n.kubectl("", "delete", "pod", n.awaitWorkload(s, isRunning).Name, "--wait=false")
+	s.until("the second pod", func() bool { return strings.Count(s.stderr.String(), "begun\n") == 2 })
+	line.SetCut(true)
+	s.await("is lost")
+	line.SetCut(false)
+	n.write("go", "")
+	checkRetaken(s, "the pod was deleted")
 }

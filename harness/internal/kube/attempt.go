@@ -31,15 +31,15 @@ type attempt struct {
 	plan
 	name    string
 	created time.Time
+	fail    context.CancelCauseFunc
 	refusal atomic.Pointer[string] // by a quota, while the Job or its Secret cannot be created
 
 	podName, node, imageID string
-	input                  input
 	output                 output
 }
 
 func (c *Cluster) newAttempt(p plan) *attempt {
-	return &attempt{Cluster: c, plan: p, name: "oomlab-" + strings.ToLower(rand.Text()[:12]), input: input{from: c.Streams.In}}
+	return &attempt{Cluster: c, plan: p, name: "oomlab-" + strings.ToLower(rand.Text()[:12])}
 }
 
 func (a *attempt) run(ctx context.Context) (pod.Result, error) {
@@ -59,12 +59,12 @@ func (a *attempt) run(ctx context.Context) (pod.Result, error) {
 	defer a.pods.remove(a.name)
 	defer a.remove()
 
-	ctx, fail := context.WithCancelCause(ctx)
+	ctx, a.fail = context.WithCancelCause(ctx)
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
-	defer fail(nil)
+	defer a.fail(nil)
 	a.created = time.Now()
-	helpers.Go(func() { fail(a.supervise(ctx)) })
+	helpers.Go(func() { a.fail(a.supervise(ctx)) })
 	helpers.Go(func() { a.renew(ctx) })
 	result, err := a.steps(ctx, program, bundle)
 	if err != nil && ctx.Err() != nil {

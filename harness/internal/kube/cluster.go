@@ -45,6 +45,7 @@ type Cluster struct {
 	options Options
 	client  *Client
 	program func() (program, error)
+	input   func() *input // of Streams.In
 	pods    *watcher
 	uploads chan struct{}
 	active  atomic.Int64 // our pods that have started, and will make room when they end
@@ -72,11 +73,13 @@ func Connect(ctx context.Context, options Options) (*Cluster, error) {
 		return nil, fmt.Errorf("cannot use the Kubernetes API server at %s: %w", client.Config.Host, err)
 	}
 	options.PendingTimeout = cmp.Or(options.PendingTimeout, DefaultPendingTimeout)
-	return &Cluster{
+	c := &Cluster{
 		Version: server.GitVersion, Progress: io.Discard, options: options, client: client, pods: newWatcher(client),
 		program: sync.OnceValues(func() (program, error) { return findProgram(options.Arch()) }),
 		uploads: make(chan struct{}, mostUploads), images: map[imageKey]inspected{}, groups: map[[32]byte]int{},
-	}, nil
+	}
+	c.input = sync.OnceValue(func() *input { return newInput(c.Streams.In) })
+	return c, nil
 }
 
 // String says where trials will run.

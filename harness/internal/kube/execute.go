@@ -32,7 +32,7 @@ func (c *Cluster) Execute(ctx context.Context, job prepare.Job) (trial.Recording
 	a := c.newAttempt(p)
 	result, err := a.run(ctx)
 	recording := result.Recording
-	recording.ReadStdin = a.input.consumed.Load()
+	recording.ReadStdin = p.task.HasInput && c.input().consumed.Load()
 	switch {
 	case err != nil:
 		return recording, err

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -17,19 +18,33 @@ import (
 
 var errInputLost = errors.New("the connection was lost while standard input was sent, so the workload may have read only a part of it")
 
-// input is the user's standard input, which can be read only once.
+// input is the user's standard input, which can be read only once. No pod is
+// offered it before it has begun, so a pod or a connection that is lost until then takes none of it.
 type input struct {
-	from            io.Reader
-	asked, consumed atomic.Bool
+	rest     io.Reader     // nil if the input is empty
+	begun    chan struct{} // closed at its first byte or its end, after which rest may be used
+	consumed atomic.Bool
+}
+
+func newInput(from io.Reader) *input {
+	i := &input{begun: make(chan struct{})}
+	go func() {
+		defer close(i.begun)
+		buffered := bufio.NewReader(from)
+		_, err := buffered.Peek(1)
+		if err == nil {
+			i.rest = buffered
+		}
+	}()
+	return i
 }
 
 func (i *input) Read(p []byte) (int, error) {
-	i.asked.Store(true)
-	n, err := i.from.Read(p)
-	if n > 0 {
-		i.consumed.Store(true)
+	if i.rest == nil {
+		return 0, io.EOF
 	}
-	return n, err
+	i.consumed.Store(true)
+	return i.rest.Read(p)
 }
 
 // output is the workload's two streams. The pod keeps them, so a new connection goes on where the last one ended.
@@ -89,9 +104,12 @@ func (a *attempt) connectStreams(ctx context.Context) (finish func(pod.Result, e
 	}
 	a.output[0].to, a.output[1].to = a.Streams.Out, a.Streams.Err
 	live, stop := context.WithCancel(ctx)
-	var inputLost atomic.Bool
 	if a.task.HasInput {
-		go func() { inputLost.Store(!a.feed(live) && live.Err() == nil) }()
+		go func() {
+			if a.feed(live) {
+				a.fail(errInputLost) // the workload may be waiting for the rest
+			}
+		}()
 	}
 	var following sync.WaitGroup
 	reconnecting, stopReconnecting := context.WithCancel(live)
@@ -107,7 +125,7 @@ func (a *attempt) connectStreams(ctx context.Context) (finish func(pod.Result, e
 		if err != nil {
 			return err
 		}
-		if inputLost.Load() && a.input.consumed.Load() {
+		if errors.Is(context.Cause(ctx), errInputLost) {
 			return errInputLost
 		}
 		following.Wait()
@@ -125,17 +143,22 @@ func (a *attempt) connectStreams(ctx context.Context) (finish func(pod.Result, e
 	}
 }
 
-// feed reports whether all input was sent. It can try again only until it has begun to read.
-func (a *attempt) feed(ctx context.Context) bool {
-	for ctx.Err() == nil && !a.input.asked.Load() {
-		if a.confirmed(ctx, pod.Monitor, role(pod.Feed), &a.input) == nil {
-			return true
+// feed reports whether input was lost. It can try again only until some has been read.
+func (a *attempt) feed(ctx context.Context) (lost bool) {
+	in := a.input()
+	select {
+	case <-in.begun:
+	case <-ctx.Done():
+	}
+	for ctx.Err() == nil && !in.consumed.Load() {
+		if a.confirmed(ctx, pod.Monitor, role(pod.Feed), in) == nil {
+			return false
 		}
-		if !a.input.asked.Load() {
+		if !in.consumed.Load() {
 			pause(ctx, retryInterval)
 		}
 	}
-	return false
+	return ctx.Err() == nil
 }
 
 func (a *attempt) follow(ctx context.Context) error {

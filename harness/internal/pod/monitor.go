@@ -64,6 +64,9 @@ func runTrial(task Task) (trial.Recording, error) {
 		return trial.Recording{}, errors.New("the load's container has not started")
 	}
 
+	if task.HasInput {
+		go holdInput()
+	}
 	var streams trial.Streams
 	if task.Attached {
 		out, outErr := os.Create(stdoutFile)

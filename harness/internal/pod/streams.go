@@ -9,9 +9,21 @@ import (
 	"time"
 )
 
+// holdInput keeps the workload's standard input open until the role Feed comes, which may be never.
+func holdInput() {
+	pipe, err := os.OpenFile(stdinPipe, os.O_WRONLY, 0)
+	for err == nil && !exists(fedFile) {
+		time.Sleep(pollInterval)
+	}
+	_ = pipe.Close()
+}
+
 // feed passes its standard input to the workload.
 func feed() error {
 	pipe, err := os.OpenFile(stdinPipe, os.O_WRONLY, 0)
+	if err == nil {
+		err = os.WriteFile(fedFile, nil, 0o644)
+	}
 	if err != nil {
 		return err
 	}

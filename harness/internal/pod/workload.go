@@ -62,7 +62,7 @@ func becomeWorkload() error {
 func execute(spec order, stdout, stderr *os.File) error {
 	var err error
 	if spec.HasInput {
-		input, openErr := unix.Open(stdinPipe, unix.O_RDONLY|unix.O_CLOEXEC, 0) // it waits for the role Feed
+		input, openErr := unix.Open(stdinPipe, unix.O_RDONLY|unix.O_CLOEXEC, 0) // it waits for holdInput
 		err = errors.Join(openErr, unix.Dup2(input, 0))
 	}
 	for name, value := range spec.Env {
