@@ -27,9 +27,10 @@ func TestKubernetes(t *testing.T) {
 	together(t, c, map[string]func(*testing.T, cluster){
 		"objects": testObjects, "role": testRole, "pod-security": testPodSecurity, "refusals": testRefusals, "quota": testQuota,
 		"taken-away": testTakenAway, "cleanup": testCleanup, "lost-connection": testLostConnection,
-		"containers": func(t *testing.T, _ cluster) { testPodOutcomes(t, inDocker) },
-		"streams":    func(t *testing.T, _ cluster) { testPodStreams(t, inDocker) },
-		"late-input": func(t *testing.T, _ cluster) { testLateInput(t, inDocker) },
+		"containers":  func(t *testing.T, _ cluster) { testPodOutcomes(t, inDocker) },
+		"streams":     func(t *testing.T, _ cluster) { testPodStreams(t, inDocker) },
+		"killed-load": func(t *testing.T, _ cluster) { testKilledLoad(t, inDocker) },
+		"late-input":  func(t *testing.T, _ cluster) { testLateInput(t, inDocker) },
 	})
 }
 
@@ -312,4 +313,12 @@ func testLateInput(t *testing.T, c cluster) {
 	line.SetCut(false)
 	n.write("go", "")
 	checkRetaken(s, "the pod was deleted")
+}
+
+// The load's script hides the kill, and the service would pass without its load.
+func testKilledLoad(t *testing.T, c cluster) {
+	n := c.newTenant(t, "restricted")
+	n.template("containers: [{name: load, resources: {limits: {memory: 32Mi}}}]")
+	n.writeScenario(`[sh, -c, "echo up; sleep 600"], ready: up, load: [sh, -c, "tail /dev/zero; exit 0"]`)
+	n.oomlab(3, "run", "s.yaml", "--no-probe").says("give the container load a larger limit").gaveNoVerdict()
 }

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"sync"
 	"time"
 
 	"oomlab/harness/internal/sandbox"
 	"oomlab/harness/internal/sandbox/process"
+	"oomlab/harness/internal/sandbox/proctree"
 )
 
 const loadSocket = Home + "/load.sock"
@@ -63,16 +65,36 @@ func runLoad(conn net.Conn) error {
 		_, _ = io.Copy(io.Discard, conn)
 		close(hungUp)
 	}()
-	select {
-	case <-hungUp:
-		return load.Close()
-	case <-load.Done():
+	for ended := false; !ended; {
+		select {
+		case <-hungUp:
+			return load.Close()
+		case <-load.Done():
+			ended = true
+		case <-time.After(pollInterval):
+		}
+		if hadKill() {
+			return errors.New("the kernel's OOM killer ended a process of the load")
+		}
 	}
 	exit, err := load.Exit()
 	if err == nil {
 		out.send(message{Exit: &exit})
 	}
 	return err
+}
+
+// hadKill reads this container's own cgroup. Some nodes kill one process and not
+// the whole container, and the load's failure would then be taken for the service's.
+func hadKill() bool {
+	for _, name := range []string{"memory.events", "memory/memory.oom_control"} {
+		text, _ := os.ReadFile("/sys/fs/cgroup/" + name)
+		kills, _ := proctree.Field(text, "oom_kill ")
+		if kills > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 type sender struct {
@@ -134,7 +156,7 @@ func relay(messages *json.Decoder, spec sandbox.Spec) (sandbox.Exit, error) {
 		err := messages.Decode(&m)
 		switch {
 		case err != nil:
-			return sandbox.Exit{}, fmt.Errorf("the load's container ended, as it does when it runs out of memory: %w", err)
+			return sandbox.Exit{}, fmt.Errorf("the load's container ended, as it does when it runs out of memory (%w): give the container load a larger limit in a --pod-template", err)
 		case m.Exit != nil:
 			return *m.Exit, nil
 		case m.Stderr:
