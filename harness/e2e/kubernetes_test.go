@@ -132,6 +132,13 @@ func testRefusals(t *testing.T, c cluster) {
 		"tiny": with("", "", func(n *tenant) {
 			n.oomlab(3, execArgs("--memory 8m --enforce cgroup", "true")...).says("needs a limit of at least 16 MiB").gaveNoVerdict()
 		}),
+		"cpu-limit": with("", "", func(n *tenant) {
+			n.kubectl(`{"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "team"},
+				"spec": {"limits": [{"type": "Container", "default": {"cpu": "500m"}}]}}`, "create", "--filename=-")
+			refused("gave the workload a CPU limit of 500m")(n)
+			n.oomlab(0, execArgs("--memory 256m --cpus 1.5", "true")...)
+		}),
+		"moved-tag": with("", ", image: moving", refused("the image moving is sha256:", "name it by its digest")),
 		"size": with("containers: [{name: monitor, resources: {limits: {memory: 900Gi}}}]", "", func(n *tenant) {
 			checkWaits(n, "a trial's pod cannot be scheduled", "Insufficient memory")
 		}),

@@ -82,16 +82,24 @@ func (c *Cluster) isStoredRun(dir string) bool {
 }
 
 func (a *attempt) steps(ctx context.Context, program program, bundle pod.Bundle) (result pod.Result, err error) {
-	if err := a.create(ctx); err != nil {
+	job := a.job(a.name, a.options)
+	if err := a.create(ctx, job); err != nil {
 		return result, err
 	}
-	p, err := a.await(ctx, func(p *corev1.Pod) bool { return hasStarted(p, pod.Files) })
+	p, err := a.await(ctx, func(p *corev1.Pod) bool { return p.Spec.NodeName != "" })
+	if err == nil && a.task.Spec != nil {
+		err = checkCPULimit(job.Spec.Template.Spec, p.Spec)
+	}
 	if err != nil {
 		return result, err
 	}
 	a.podName, a.node = p.Name, p.Spec.NodeName
 	a.active.Add(1)
 	defer a.active.Add(-1)
+	_, err = a.await(ctx, func(p *corev1.Pod) bool { return hasStarted(p, pod.Files) })
+	if err != nil {
+		return result, err
+	}
 	if err := a.upload(ctx, program, bundle); err != nil {
 		return result, err
 	}
@@ -106,6 +114,9 @@ func (a *attempt) steps(ctx context.Context, program program, bundle pod.Bundle)
 
 	finishStreams := a.connectStreams(ctx)
 	p, err = a.await(ctx, func(p *corev1.Pod) bool { return statusOf(p, pod.Workload).State.Terminated != nil })
+	if err == nil {
+		err = a.checkImages(p)
+	}
 	if err == nil {
 		end := statusOf(p, pod.Workload).State.Terminated
 		result, err = a.collect(ctx, pod.Status{Code: int(end.ExitCode), OOMKilled: end.Reason == oomKilled})
@@ -129,14 +140,14 @@ func (a *attempt) await(ctx context.Context, reached func(*corev1.Pod) bool) (*c
 }
 
 // create makes the Job first, so that the Secret has an owner from its first moment.
-func (a *attempt) create(ctx context.Context) error {
+func (a *attempt) create(ctx context.Context, wanted *batchv1.Job) error {
 	task, err := json.Marshal(a.task)
 	if err != nil {
 		return err
 	}
 	var job *batchv1.Job
 	err = a.request(ctx, "a Job", func(ctx context.Context) (err error) {
-		job, err = a.client.Jobs.Create(ctx, a.job(a.name, a.options), metav1.CreateOptions{})
+		job, err = a.client.Jobs.Create(ctx, wanted, metav1.CreateOptions{})
 		if apierrors.IsAlreadyExists(err) { // the answer to an earlier request was lost
 			job, err = a.moveDeadline(ctx)
 		}

@@ -48,7 +48,7 @@ type Cluster struct {
 	input   func() *input // of Streams.In
 	pods    *watcher
 	uploads chan struct{}
-	active  atomic.Int64 // our pods that have started, and will make room when they end
+	active  atomic.Int64 // our pods that have a node, and will make room when they end
 	said    sync.Map
 
 	mu     sync.Mutex

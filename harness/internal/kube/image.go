@@ -71,6 +71,7 @@ func (c *Cluster) inspect(ctx context.Context, p plan) (inspected, error) {
 		// The ID decides whether a run may be resumed, and the same image in other pods may give other results.
 		template, _ := json.Marshal(c.options.Template.start())
 		result.Image.Name, result.Image.ID = p.workload.name, fmt.Sprintln(a.imageID, c, string(template))
+		p.workload.id = a.imageID
 		return inspected{image: p.workload, found: result.Image}, err
 	}
 }

@@ -52,6 +52,7 @@ const (
 type image struct {
 	name string
 	user user
+	id   string // as the first node reported it
 }
 
 // plan is one Job.

@@ -50,7 +50,7 @@ func TestResources(t *testing.T) {
 
 func TestTheMonitorSeesWhatTheWorkloadSees(t *testing.T) {
 	paths := []sandbox.Path{{Name: "/work/app"}, {Name: "/work/app/lib"}, {Name: "/work/apple"}, {Name: "/work/app"}}
-	p := plan{task: pod.Task{Spec: &trial.Spec{Sandbox: sandbox.Spec{Paths: paths}}}, workload: image{"mine", imageUser}}
+	p := plan{task: pod.Task{Spec: &trial.Spec{Sandbox: sandbox.Spec{Paths: paths}}}, workload: image{name: "mine"}}
 	spec := podOf(t, p, `spec: {containers: [{name: workload, securityContext: {runAsUser: 7},
   env: [{name: A, value: b}], volumeMounts: [{name: data, mountPath: /data}]}]}`)
 	for name, want := range map[string][]string{

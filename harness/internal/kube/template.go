@@ -128,6 +128,8 @@ func (t *Template) check() *fieldError {
 		return &fieldError{"spec.activeDeadlineSeconds", "would end a trial without a result: use --timeout"}
 	case spec.Resources != nil:
 		return &fieldError{"spec.resources", "would hold the monitor to the workload's limit: set resources for each container"}
+	case spec.HostNetwork:
+		return &fieldError{"spec.hostNetwork", "cannot be used, because a load could reach another trial's service on the same node"}
 	case spec.HostPID:
 		return &fieldError{"spec.hostPID", "cannot be used, because the containers share their own process ids"}
 	}
@@ -157,6 +159,8 @@ func checkContainer(c corev1.Container) *fieldError {
 		return &fieldError{"command", setByOomlab}
 	case len(c.Args) > 0:
 		return &fieldError{"args", setByOomlab}
+	case c.RestartPolicy != nil:
+		return &fieldError{"restartPolicy", setByOomlab}
 	case c.LivenessProbe != nil:
 		return &fieldError{"livenessProbe", "could kill the container: leave it out"}
 	case c.StartupProbe != nil:

@@ -41,6 +41,8 @@ func TestATemplatesFaultsAreNamedWithTheirLine(t *testing.T) {
 		{container + "volumeMount: []\n", "pod.yaml:4: spec.containers[0].volumeMount is no field"},
 		{container + "image: mine\n", "pod.yaml:4: spec.containers[0].image comes from the scenario"},
 		{container + "resources: {limits: {memory: 1Gi}}\n", "pod.yaml:4: spec.containers[0].resources must not set the workload's memory"},
+		{"spec:\n  hostNetwork: true\n", "pod.yaml:2: spec.hostNetwork cannot be used"},
+		{container + "restartPolicy: Always\n", "pod.yaml:4: spec.containers[0].restartPolicy is set by oomlab"},
 		{container + "livenessProbe: {}\n", "pod.yaml:4: spec.containers[0].livenessProbe could kill"},
 		{"#" + strings.Repeat("x", templateLimit), "2 MiB at most"},
 	} {

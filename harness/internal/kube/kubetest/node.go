@@ -106,7 +106,7 @@ func (n *node) keep(ctx context.Context, p *corev1.Pod) {
 	n.open.Store(p.Name, sandbox)
 	defer n.open.Delete(p.Name)
 
-	r := &reporter{send: func(patch []byte) {
+	r := &reporter{pod: p.Name, send: func(patch []byte) {
 		_, _ = client.Pods.Patch(ctx, p.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
 	}}
 	r.run(sandbox, p)
@@ -115,6 +115,7 @@ func (n *node) keep(ctx context.Context, p *corev1.Pod) {
 
 // reporter starts a pod's containers in a kubelet's order.
 type reporter struct {
+	pod    string
 	mu     sync.Mutex
 	status corev1.PodStatus
 	send   func(patch []byte)
@@ -156,12 +157,20 @@ func (r *reporter) report(c corev1.Container, list *[]corev1.ContainerStatus, st
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	*list = slices.DeleteFunc(*list, func(s corev1.ContainerStatus) bool { return s.Name == c.Name })
-	*list = append(*list, corev1.ContainerStatus{Name: c.Name, Image: c.Image, State: state})
+	*list = append(*list, corev1.ContainerStatus{Name: c.Name, Image: c.Image, ImageID: r.imageID(c.Image), State: state})
 	if len(r.status.ContainerStatuses) > 0 {
 		r.status.Phase = corev1.PodRunning
 	}
 	patch, _ := json.Marshal(map[string]corev1.PodStatus{"status": r.status})
 	r.send(patch)
+}
+
+// imageID is another in each pod for an image whose name has "moving".
+func (r *reporter) imageID(image string) string {
+	if strings.Contains(image, "moving") {
+		return image + "@sha256:" + r.pod
+	}
+	return image + "@sha256:0"
 }
 
 // serveExec speaks version 4 of the protocol at /exec/NAMESPACE/POD/CONTAINER, always with three streams and one for the status.
