@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -226,16 +227,18 @@ func testCleanup(t *testing.T, c cluster) {
 // checkCleanup needs a command that goes on running.
 func checkCleanup(n *tenant, command string) {
 	n.writeScenario(command)
-	n.kubectl(`{"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "theirs", "labels": {"oomlab.owner": "elsewhere-1-1"}},
-		"spec": {"suspend": true, "template": {"spec": {"restartPolicy": "Never", "containers": [{"name": "c", "image": "i"}]}}}}`, "create", "--filename=-")
 	live, killed := n.start("run", "s.yaml", "--no-probe"), n.start("run", "s.yaml", "--no-probe")
 	n.awaitWorkload(live, isRunning)
-	orphan := n.awaitWorkload(killed, isRunning).Labels["oomlab.job"]
+	orphan := n.awaitWorkload(killed, isRunning).Labels
 	<-killed.signal(syscall.SIGKILL).ended
+	// The stranger works on a clone of this machine.
+	n.kubectl(`{"apiVersion": "batch/v1", "kind": "Job",
+		"metadata": {"name": "theirs", "labels": {"oomlab.owner": "`+orphan["oomlab.owner"]+`", "oomlab.boot": "another"}},
+		"spec": {"suspend": true, "template": {"spec": {"restartPolicy": "Never", "containers": [{"name": "c", "image": "i"}]}}}}`, "create", "--filename=-")
 
 	n.user.oomlab(0, "clean", "--runtime", "kubernetes").says("removed Jobs: 1,")
 	jobs := n.jobs()
-	if len(jobs) != 2 || jobs[0].Name == orphan {
+	if len(jobs) != 2 || slices.ContainsFunc(jobs, func(j batchv1.Job) bool { return j.Name == orphan["oomlab.job"] }) {
 		n.t.Fatalf("clean left %d Jobs, and should leave the live run's and the stranger's", len(jobs))
 	}
 	live.signal(syscall.SIGINT).finish(130)

@@ -23,6 +23,7 @@ import (
 // The labels of Jobs, pods and Secrets.
 const (
 	ownerLabel = "oomlab.owner"
+	bootLabel  = "oomlab.boot"
 	jobLabel   = "oomlab.job"
 	groupLabel = "oomlab.case"
 )
@@ -70,7 +71,7 @@ const filesLate = 124
 
 // job holds nothing of the task but its images, limits and the names of its files.
 func (p plan) job(name string, options Options) *batchv1.Job {
-	labels := map[string]string{ownerLabel: owner.Self(), jobLabel: name, groupLabel: fmt.Sprint(p.group)}
+	labels := map[string]string{ownerLabel: owner.Self(), bootLabel: bootID(), jobLabel: name, groupLabel: fmt.Sprint(p.group)}
 	t := options.Template.start()
 	t.Labels = merged(t.Labels, labels)
 	s := &t.Spec
