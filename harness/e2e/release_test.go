@@ -46,6 +46,7 @@ func TestAReleaseNeedsNoJDKAndNoMaven(t *testing.T) {
 		if s.trial(evidence.Completed).PeakHeap == nil {
 			t.Errorf("no figures came from the probe\n%s", s)
 		}
+		u.oomlab(0, "doctor", "--runtime", "process").says("limited", "install a JDK")
 	})
 
 	t.Run("an image", func(t *testing.T) {

@@ -87,6 +87,12 @@ func Probe(ctx context.Context, progress io.Writer) (Jars, error) {
 	return Jars{jar: filepath.Join(dir, "probe.jar")}, err
 }
 
+// CarriesProbe reports whether Probe needs no compiler.
+func CarriesProbe() bool {
+	_, err := javaload.FS.ReadFile(releasedProbe)
+	return err == nil
+}
+
 // compileJar runs javac on a copy of the sources, and packs the classes. The
 // resources map names in the jar to files among the sources.
 func compileJar(ctx context.Context, scratch, jar string, arguments []string, resources map[string]string) error {

@@ -70,9 +70,10 @@ func examine(ctx context.Context, place lab.Place) (checks []examination) {
 		checks = append(checks, examination{Name: name, OK: err == nil, Required: required, Detail: detail})
 	}
 	m, runtimeErr := lab.Open(ctx, place)
-	// With an engine, a workload's own image can bring Java. Only some built-in workloads need Maven.
+	// With an engine, a workload's own image can bring Java, and a release can run any command.
+	// Only some built-in workloads need Maven.
 	jdk, err := build.FindCompiler(ctx)
-	add("JDK", !m.Can.Containers, jdk.Version+" in "+jdk.Home, err)
+	add("JDK", !m.Can.Containers && !build.CarriesProbe(), jdk.Version+" in "+jdk.Home, err)
 	maven, err := build.FindMaven()
 	add("Maven", false, maven, err)
 
