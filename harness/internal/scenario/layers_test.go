@@ -31,3 +31,10 @@ cases:
 		}
 	}
 }
+
+func TestANameMayStartWithTodo(t *testing.T) {
+	s, err := Parse("s.yaml", []byte("version: 1\nworkload: snappy\ncases: [{name: 'TODO: tune'}]"), settings.Options{})
+	if err != nil || s.Cases[0].Name != "TODO: tune" {
+		t.Errorf("got %v, %v", s.Cases, err)
+	}
+}

@@ -151,7 +151,7 @@ func unfilled(n node) []error {
 	}
 	var errs []error
 	for _, child := range children {
-		if !slices.Contains([]string{"description", "note", "claims"}, child.key) { // these are free text
+		if !slices.Contains([]string{"name", "description", "note", "claims"}, child.key) { // these are free text
 			errs = append(errs, unfilled(child)...)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -19,10 +20,13 @@ import (
 const maxYAMLBytes = 1 << 20
 
 // The library knows YAML 1.1. Released files may use these from 1.2: its directive, a ? or
-// a leading : inside brackets, as in [curl, http://host/?a=b, :80], and JSON's \/ and \ud83d\ude00.
-// They may also have a value that starts with %, as in [printf, %s].
+// a leading : inside brackets, as in [curl, http://host/?a=b, :80], JSON's \/ and \ud83d\ude00,
+// a dot in an anchor's name, and a document with no --- after one that ends with three dots.
+// They may also have a value that starts with %, as in [printf, %s], and control characters.
 var (
 	versionDirective  = regexp.MustCompile(`(?m)^%YAML 1\.2`)
+	documentEnd       = regexp.MustCompile(`(?m)^\.\.\.([ \t]|$)`)
+	dottedAnchor      = regexp.MustCompile(`[&*][\w-]+\.[\w.-]*`)
 	innerQuestionMark = regexp.MustCompile(`([^\s\[{,])\?`)
 	leadingColon      = regexp.MustCompile(`([\[,]\s*):([^\s,\]])`)
 	leadingPercent    = regexp.MustCompile(`([\[, ])%`)
@@ -30,17 +34,32 @@ var (
 	hiddenEscape      = regexp.MustCompile(backslash + `(?:/|u\w{4}` + backslash + `u\w{4})`)
 )
 
-// These stand for a character while the library parses.
+// While the library parses, a character is hidden by moving it to this plane of private characters.
 const (
-	questionMark = "\U0010FFFD"
-	colon        = "\U0010FFFC"
-	backslash    = "\U0010FFFB"
-	percent      = "\U0010FFFA"
+	hidden       = 0x100000
+	questionMark = string(hidden + '?')
+	colon        = string(hidden + ':')
+	backslash    = string(hidden + '\\')
+	percent      = string(hidden + '%')
+	dot          = "_-dot-_" // an anchor's name must be ASCII
 )
 
-var reveal = strings.NewReplacer(questionMark, "?", colon, ":", backslash, `\`, percent, "%")
+// hideControl also hides the two separators, which end a line in YAML 1.1 only.
+func hideControl(r rune) rune {
+	if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) && !strings.ContainsRune("\t\r\n", r) {
+		return hidden + r
+	}
+	return r
+}
+
+func reveal(text string) string {
+	return strings.Map(func(r rune) rune { return r &^ hidden }, strings.ReplaceAll(text, dot, "."))
+}
 
 func hideFromLibrary(text string) string {
+	text = strings.Map(hideControl, text)
+	text = documentEnd.ReplaceAllString(text, "---$1")
+	text = dottedAnchor.ReplaceAllStringFunc(text, func(name string) string { return strings.ReplaceAll(name, ".", dot) })
 	text = versionDirective.ReplaceAllString(text, "%YAML 1.1")
 	text = innerQuestionMark.ReplaceAllString(text, "${1}"+questionMark)
 	text = leadingColon.ReplaceAllString(text, "${1}"+colon+"${2}")
@@ -57,11 +76,11 @@ func textOf(scalar *yaml.Node) string {
 	text := scalar.Value
 	if scalar.Style&yaml.DoubleQuotedStyle != 0 {
 		text = hiddenEscape.ReplaceAllStringFunc(text, func(escape string) string {
-			_ = json.Unmarshal([]byte(`"`+reveal.Replace(escape)+`"`), &escape) // a malformed one stays as it is
+			_ = json.Unmarshal([]byte(`"`+reveal(escape)+`"`), &escape) // a malformed one stays as it is
 			return escape
 		})
 	}
-	return reveal.Replace(text)
+	return reveal(text)
 }
 
 // YAML returns the documents of a YAML file that are not empty.
@@ -122,6 +141,8 @@ func syntaxError(path, text string, err error) error {
 		return noAnchor(at)
 	case strings.HasSuffix(cause, "cannot start any token"):
 		cause = "indent with spaces and not tabs, and put a value that starts with @ or ` in quotes"
+	case strings.HasSuffix(cause, "alphabetic or numeric character"):
+		cause = "name an anchor with ASCII letters, digits, dots, - and _, and put a value that starts with * or & in quotes"
 	case strings.HasPrefix(cause, "exceeded max depth"):
 		return tooDeep(at)
 	}
@@ -160,7 +181,7 @@ func (c *converter) convert(from *yaml.Node, depth int) (*Node, error) {
 	case from.Kind == yaml.SequenceNode:
 		err = c.fillList(n, from.Content, depth)
 	default:
-		err = c.fillMapping(n, from.Content, depth)
+		err = c.fillMapping(n, from, depth)
 	}
 	if from.Anchor != "" {
 		c.anchors[from] = n
@@ -205,11 +226,14 @@ func (c *converter) fillList(n *Node, items []*yaml.Node, depth int) error {
 	return nil
 }
 
-func (c *converter) fillMapping(n *Node, keysAndValues []*yaml.Node, depth int) error {
+func (c *converter) fillMapping(n *Node, from *yaml.Node, depth int) error {
 	n.Shape = Mapping
 	lines := map[string]int{}
 	var merged []*Node
-	for pair := range slices.Chunk(keysAndValues, 2) {
+	for pair := range slices.Chunk(from.Content, 2) {
+		if from.Style&yaml.FlowStyle != 0 {
+			pair = spaced(pair)
+		}
 		key, keyErr := c.convert(pair[0], depth+1)
 		value, valueErr := c.convert(pair[1], depth+1)
 		if err := cmp.Or(keyErr, valueErr, key.Want(Scalar, "a key")); err != nil {
@@ -241,4 +265,20 @@ func (c *converter) fillMapping(n *Node, keysAndValues []*yaml.Node, depth int) 
 		}
 	}
 	return nil
+}
+
+// spaced reads {seed:2} as {seed: 2}, which released files rely on. To YAML it is one key with no value.
+func spaced(pair []*yaml.Node) []*yaml.Node {
+	key, value := pair[0], pair[1]
+	if key.Style != 0 || value.Tag != "!!null" || value.Value != "" || !strings.Contains(key.Value, ":") {
+		return pair
+	}
+	var parsed yaml.Node
+	err := yaml.Unmarshal([]byte("{"+strings.Replace(key.Value, ":", ": ", 1)+"}"), &parsed)
+	if err != nil || len(parsed.Content[0].Content) != 2 {
+		return pair
+	}
+	pair = parsed.Content[0].Content
+	pair[0].Line, pair[1].Line = key.Line, key.Line
+	return pair
 }

@@ -44,11 +44,32 @@ func TestASyntaxErrorNamesTheLineOfWhatIsOpen(t *testing.T) {
 		"a: 1\nb: 'c\ne: 1\n":       "f:2: ",
 		"a:\n  b: 1\n c: 2\nd: 1\n": "f:3: ",
 		"a: 1\nb: 2\nc: *d\ne: 1\n": "f:3: ",
+		"a: 1\nb: &größe 2\n":       "f:2: not valid YAML: name an anchor with ASCII",
 		"a: b: c\nd: 1\n":           "f:1: ",
 	} {
 		_, err := YAML("f", text)
 		if err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+// The first release read all of these.
+func TestLooseFormsReadAsThePlainOnes(t *testing.T) {
+	for loose, plain := range map[string]string{
+		"a: &jvm.opts [b]\nc: *jvm.opts":       "a: [b]\nc: [b]",
+		"a: &b.c 1\nd: &b-c 2\ne: *b.c":        "a: 1\nd: 2\ne: 1",
+		"a: http://h/?b&c.d=*e.f":              `a: "http://h/?b\x26c.d=\x2ae.f"`,
+		"...\na: 1\n... # end\nb: 2\n...\n":    "a: 1\n---\nb: 2",
+		"a: 1\n...\n%YAML 1.2\n---\nb: 2":      "a: 1\n---\nb: 2",
+		"# \x1b \u0085 b \u2028 c\na: b\u0092": `a: "b\x92"`,
+		`{a:1,b:"c d", e:f:g, "h:i", j:k: 2}`:  `{a: 1, b: c d, e: "f:g", "h:i": , "j:k": 2}`,
+		"a:b:":                                 `"a:b":`,
+	} {
+		got, err := YAML("f", loose)
+		want, plainErr := YAML("f", plain)
+		if err != nil || plainErr != nil || !slices.EqualFunc(got, want, (*Node).Equal) {
+			t.Errorf("%q is not read as %q: %v, %v", loose, plain, err, plainErr)
 		}
 	}
 }
