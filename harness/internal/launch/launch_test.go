@@ -98,7 +98,7 @@ func TestRefusalsNameFileLineAndCause(t *testing.T) {
 		{files(processSize + "600m"), "a:1", "less than its parts need"},
 		{files(processSize + "8g\ntaskmanager.memory.flink.size: 2g"), "a:1", "more than taskmanager.memory.jvm-overhead.max"},
 		{files("taskmanager.numberOfTaskSlots: 2"), "a", "set taskmanager.memory.process.size"},
-		{files("kind: SparkApplication\nspec: {type: Pyton}"), "a:2", "is not java, python or r"},
+		{files("kind: SparkApplication\nspec: {type: Pyton}"), "a:2", "is not one of Java, Scala, Python, R"},
 		{files("spark.master local").as(Options{Task: "executor"}), "a:1", "runs no executor"},
 		{files(site(node + "sleep-delay-before-sigkill.ms=-1")), "a:1", "0 or more"},
 		{files(pod("1Gi", "java Main", "JAVA_TOOL_OPTIONS=-Xmx1gb")), "a:8", "not a JVM size"},

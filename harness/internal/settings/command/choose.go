@@ -18,6 +18,8 @@ type Candidate struct {
 	Variables []string // their names
 	// OnlyByName marks one that ends before the others start.
 	OnlyByName bool
+	// Sidecar marks one that gives way to any other with the same sign of Java.
+	Sidecar bool
 }
 
 var (
@@ -46,8 +48,10 @@ func Choose(r *settings.Reader, file, kind string, candidates []Candidate) (int,
 	for _, test := range tests {
 		var found []Candidate
 		index := 0
+		hasMain := slices.ContainsFunc(candidates, func(c Candidate) bool { return !c.OnlyByName && !c.Sidecar && test(c) })
 		for i, c := range candidates {
-			if (!c.OnlyByName || r.Container != "") && test(c) {
+			givesWay := c.OnlyByName || c.Sidecar && hasMain
+			if (!givesWay || r.Container != "") && test(c) {
 				found, index = append(found, c), i
 			}
 		}

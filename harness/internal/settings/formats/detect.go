@@ -14,9 +14,10 @@ import (
 )
 
 var (
-	sqlLine    = regexp.MustCompile(`(?i)^(/\*|![a-z]|(set|reset|use|source|add|select|insert|create|drop|alter|with|from|load|analyze|msck|explain|truncate|merge|update|delete|show|describe)([\s\p{Z};]|$))`)
-	yamlLine   = regexp.MustCompile(`^(%YAML|(- +)?["']?[A-Za-z][\w-]*["']?\s*:([\s\p{Z}]|$))`)
-	submitLine = regexp.MustCompile(`^(--(hive)?conf\s+\S+=|--(executor|driver)-memory|spark-submit\s)`)
+	sqlLine       = regexp.MustCompile(`(?i)^(/\*|![a-z]|(set|reset|use|source|add|select|insert|create|drop|alter|with|from|load|analyze|msck|explain|truncate|merge|update|delete|show|describe)([\s\p{Z};]|$))`)
+	yamlLine      = regexp.MustCompile(`^(%YAML|(- +)?["']?[A-Za-z][\w-]*["']?\s*:([\s\p{Z}]|$))`)
+	frameworkLine = regexp.MustCompile(`^(spark|mapreduce|mapred|hive|tez|yarn)\.`)
+	submitLine    = regexp.MustCompile(`^(--(hive)?conf\s+\S+=|--(executor|driver)-memory|spark-submit\s)`)
 )
 
 // detect tells the format from the first line that is not a comment. The name
@@ -39,7 +40,7 @@ func detect(path, text string) (*reader, error) {
 			return nil, settings.Origin{File: path, Line: number}.Errorf("this is a code block of Markdown: remove the lines of ```")
 		case !isSubmit && !isSQL && !jvmoptions.FirstLine.MatchString(line) && isScript(extension, text):
 			return nil, refuseScript(settings.Origin{File: path, Line: number})
-		case !isSubmit && !jvmoptions.FirstLine.MatchString(line) && dotenv.IsNamed(path):
+		case !isSubmit && !jvmoptions.FirstLine.MatchString(line) && !frameworkLine.MatchString(line) && dotenv.IsNamed(path):
 			return dotenvReader, nil
 		case line[0] == '<':
 			return xmlReader, nil

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"oomlab/harness/internal/settings"
+	"oomlab/harness/internal/settings/kubernetes"
+	"oomlab/harness/internal/settings/properties"
 	"oomlab/harness/internal/settings/spark"
 )
 
@@ -71,6 +73,9 @@ var applicationCases = []readCase{
 	{name: "one of two", text: twoJobs, options: settings.Options{Container: "b"}, want: onKubernetes + " | " + executorMemory + "2g"},
 	{name: "two", text: twoJobs, err: "choose one by its name with --container"},
 	{name: "a mistyped field", text: "kind: SparkApplication\nspec: {executor: {memroy: 2g}}", err: "did you mean memory?"},
+	{name: "a mistyped role", text: "kind: SparkApplication\nspec: {executors: {memory: 2g}}", err: "did you mean executor?"},
+	{name: "a mistyped type", text: "kind: SparkApplication\nspec: {type: Scala.}", err: `spark.yaml:2: type: "Scala." is not one of Java, Scala`},
+	{name: "named beside a pod", text: twoJobs + "\n---\n" + javaPod, options: settings.Options{Container: "b"}, want: onKubernetes + " | " + executorMemory + "2g"},
 	{name: "no spec", text: "kind: SparkApplication", err: "needs a spec"},
 	{name: "a map for a size", text: "kind: SparkApplication\nspec: {executor: {memory: {limit: 1g}}}", err: "spark.yaml:2: spark.executor.memory must be one plain value"},
 }
@@ -80,6 +85,21 @@ const twoJobs = "kind: List\nitems:\n- {kind: SparkApplication, metadata: {name:
 
 func TestSparkApplication(t *testing.T) {
 	runCases(t, "spark.yaml", spark.ApplicationFormat, applicationCases)
+}
+
+const javaPod = "kind: Pod\nspec:\n  containers: [{name: app, command: [java, -Xmx1g]}]\n"
+
+// The first release read these, and knew neither applications nor sidecars.
+func TestAPodsOwnContainerComesFirst(t *testing.T) {
+	runCases(t, "pod.yaml", kubernetes.Format, []readCase{
+		{name: "beside an application", text: twoJobs + "\n---\n" + javaPod, want: "-Xmx1g", note: "not the Spark application"},
+		{name: "beside a sidecar", text: javaPod + "  initContainers: [{name: jmx, restartPolicy: Always, command: [java, -Xmx9m]}]", want: "-Xmx1g", note: `"app"`},
+		{name: "with no sign of Java", text: "kind: Pod\nspec: {containers: [{name: app}], initContainers: [{name: proxy, restartPolicy: Always}]}", note: `"app"`},
+	})
+}
+
+func TestSparksKeysCountInAFileWithTheNameOfVariables(t *testing.T) {
+	runCases(t, "spark.env", properties.Format, []readCase{{text: executorMemory + "2g", want: executorMemory + "2g"}})
 }
 
 func FuzzSparkSubmit(f *testing.F)      { fuzzReader(f, "job.sh") }

@@ -9,6 +9,7 @@ import (
 	"oomlab/harness/internal/settings/compose"
 	"oomlab/harness/internal/settings/dotenv"
 	"oomlab/harness/internal/settings/kubernetes"
+	"oomlab/harness/internal/settings/spark"
 	"oomlab/harness/internal/settings/tree"
 )
 
@@ -89,8 +90,11 @@ func open(path string, o settings.Options) (*file, error) {
 		return nil, cmp.Or(refuseTemplate(path, text), err)
 	}
 	for _, candidate := range treeFormats {
-		if !candidate.holds(f.documents) {
+		if !candidate.holds(f.documents) || candidate.format == spark.ApplicationFormat && meansPod(f.documents, o.Container) {
 			continue
+		}
+		if candidate.format == kubernetes.Format && spark.HoldsApplication(f.documents) {
+			r.Assume(settings.Origin{File: path}, "a container is meant, and not the Spark application beside it (--container)")
 		}
 		r.Layer.Format, f.format = candidate.format, candidate.format
 		if candidate.read != nil {
@@ -99,6 +103,11 @@ func open(path string, o settings.Options) (*file, error) {
 		return f, nil
 	}
 	return nil, refuseTree(path, f.documents)
+}
+
+// meansPod is true of a file with containers, unless the name is that of a Spark application beside them.
+func meansPod(documents []*tree.Node, name string) bool {
+	return kubernetes.HoldsContainer(documents) && !spark.NamesApplication(documents, name)
 }
 
 // readCompose reads all Compose files as one project, into the layer of the last.

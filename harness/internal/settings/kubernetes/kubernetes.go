@@ -26,6 +26,12 @@ func Holds(documents []*tree.Node) bool {
 	return slices.ContainsFunc(documents, func(n *tree.Node) bool { return n.Get("kind") != nil })
 }
 
+// HoldsContainer reports whether any of the documents has a container.
+func HoldsContainer(documents []*tree.Node) bool {
+	m, err := newManifest(documents)
+	return err == nil && len(m.containers) > 0
+}
+
 // podPaths lead from an object to its pod's spec. The second also suits custom
 // kinds, such as Argo's Rollout and Knative's Service.
 var podPaths = [][]string{{"spec"}, {"spec", "template", "spec"}, {"spec", "jobTemplate", "spec", "template", "spec"}}
@@ -49,6 +55,7 @@ type container struct {
 	*tree.Node
 	object, pod *tree.Node
 	init        bool // it ends before the others start, which a sidecar among initContainers does not
+	sidecar     bool
 }
 
 func (c container) name() string { return c.Get("name").Word() }
@@ -207,7 +214,7 @@ func (m *manifest) collectPod(object, pod *tree.Node) error {
 		}
 		for _, item := range items {
 			ends := field == "initContainers" && item.Get("restartPolicy").Word() != "Always"
-			m.containers = append(m.containers, container{item, object, pod, ends})
+			m.containers = append(m.containers, container{item, object, pod, ends, field == "initContainers" && !ends})
 		}
 	}
 	return nil
@@ -215,7 +222,7 @@ func (m *manifest) collectPod(object, pod *tree.Node) error {
 
 // candidate gathers the signs of Java in a container.
 func (m *manifest) candidate(c container) command.Candidate {
-	found := command.Candidate{Names: []string{c.fullName(), c.name()}, At: c.At, Image: c.Get("image").Word(), OnlyByName: c.init}
+	found := command.Candidate{Names: []string{c.fullName(), c.name()}, At: c.At, Image: c.Get("image").Word(), OnlyByName: c.init, Sidecar: c.sidecar}
 	for _, word := range slices.Concat(itemsOf(c.Get("command")), itemsOf(c.Get("args"))) {
 		found.Words = append(found.Words, word.Text)
 	}

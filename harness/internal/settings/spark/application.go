@@ -75,6 +75,11 @@ func applications(documents []*tree.Node) (found []*tree.Node) {
 // HoldsApplication reports whether any of the documents is one.
 func HoldsApplication(documents []*tree.Node) bool { return len(applications(documents)) > 0 }
 
+// NamesApplication reports whether one of them has this name.
+func NamesApplication(documents []*tree.Node, name string) bool {
+	return name != "" && slices.ContainsFunc(applications(documents), func(n *tree.Node) bool { return n.Get("metadata", "name").Word() == name })
+}
+
 // ReadApplication makes the settings that the operator gives to spark-submit, in its order.
 func ReadApplication(r *settings.Reader, path string, documents []*tree.Node) error {
 	found := applications(documents)
@@ -88,9 +93,11 @@ func ReadApplication(r *settings.Reader, path string, documents []*tree.Node) er
 	if !spec.Is(tree.Mapping) {
 		return found[0].At.Errorf("a SparkApplication needs a spec")
 	}
-	a := application{Reader: r}
+	a := application{Reader: r, err: mistypedField("spec", spec, "driver", "executor", "sparkConf", "memoryOverheadFactor")}
+	a.checkChoice(spec, "type", "Java", "Scala", "Python", "R")
+	a.checkChoice(spec, "mode", "cluster", "client", "in-cluster-client")
 	r.Add(settings.Entry{Key: "spark.master", Value: "k8s://cluster", Origin: found[0].At})
-	r.Add(settings.Entry{Key: "spark.submit.deployMode", Value: strings.TrimPrefix(cmp.Or(spec.Get("mode").Word(), "cluster"), "in-cluster-"), Origin: found[0].At})
+	r.Add(settings.Entry{Key: "spark.submit.deployMode", Value: strings.TrimPrefix(cmp.Or(strings.ToLower(spec.Get("mode").Word()), "cluster"), "in-cluster-"), Origin: found[0].At})
 	if language := strings.ToLower(spec.Get("type").Word()); language != "" {
 		r.Add(settings.Entry{Key: languageKey, Value: strings.Replace(language, "scala", "java", 1), Origin: spec.Get("type").At})
 	}
@@ -115,6 +122,15 @@ func (a *application) add(key string, value *tree.Node) {
 	}
 }
 
+// checkChoice speaks of the field as the file has it, and not of the setting that it becomes.
+func (a *application) checkChoice(spec *tree.Node, name string, choices ...string) {
+	value := spec.Get(name)
+	a.err = cmp.Or(a.err, value.Want(tree.Scalar, name))
+	if value.Word() != "" && !slices.ContainsFunc(choices, func(choice string) bool { return strings.EqualFold(choice, value.Word()) }) {
+		a.err = cmp.Or(a.err, value.At.Errorf("%s: %s is not one of %s", name, settings.Quote(value.Word()), strings.Join(choices, ", ")))
+	}
+}
+
 func (a *application) addAll(prefix string, parent *tree.Node, name string) {
 	values := cmp.Or(parent.Get(name), &tree.Node{})
 	a.err = cmp.Or(a.err, values.Want(tree.Mapping, name))
@@ -128,7 +144,7 @@ func (a *application) addRole(role string, fields *tree.Node) {
 	for _, field := range roleFields {
 		a.add(strings.Replace(field.key, "ROLE", role, 1), fields.Get(field.name))
 	}
-	a.err = cmp.Or(a.err, mistypedField(role, fields))
+	a.err = cmp.Or(a.err, mistypedField(role, fields, "memory", "memoryLimit", "memoryOverhead", "javaOptions"))
 	a.addAll(variablePrefixes[role], fields, "envVars")
 	variables, err := fields.ListOf("env", tree.Mapping)
 	a.err = cmp.Or(a.err, err)
@@ -143,11 +159,11 @@ func (a *application) addRole(role string, fields *tree.Node) {
 }
 
 // mistypedField refuses a size that would be lost silently.
-func mistypedField(role string, fields *tree.Node) error {
+func mistypedField(parent string, fields *tree.Node, names ...string) error {
 	for _, field := range cmp.Or(fields, &tree.Node{}).Fields {
-		meant, ok := settings.Closest(field.Key, []string{"memory", "memoryLimit", "memoryOverhead", "javaOptions"}, 2)
+		meant, ok := settings.Closest(field.Key, names, 2)
 		if ok && !strings.EqualFold(field.Key, meant) {
-			return field.Value.At.Errorf("%s is not a field of the %s; did you mean %s?", settings.Quote(field.Key), role, meant)
+			return field.Value.At.Errorf("%s is not a field of the %s; did you mean %s?", settings.Quote(field.Key), parent, meant)
 		}
 	}
 	return nil
