@@ -72,6 +72,9 @@ type Conf struct {
 	// WriteMemory writes the container's size in the last format that has a syntax for it. It may be nil.
 	WriteMemory func(mebibytes int64) string
 
+	// DriverFault is a size of Spark's driver that cannot be known. No other launch depends on it.
+	DriverFault error
+
 	Assumed []string
 	Ignored []Ignored
 }

@@ -4,6 +4,7 @@ package framework
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,8 @@ type Framework struct {
 	// Prefixes start the keys that show this framework. Engine is Hive's name for it.
 	Prefixes []string
 	Engine   string
+	// Weak start those of its keys that a whole cluster has, so that they give way to another framework's.
+	Weak []string
 	// Roles are its kinds of task, if it has several.
 	Roles []Role
 	// Running gives the roles that these settings launch, the default first. If it is nil, they launch all.
@@ -144,7 +147,11 @@ func Detect(c *Conf) (f *Framework, shown bool) {
 			return f, true
 		}
 	}
-	for _, values := range []map[string]Value{c.Values, c.Unknown} {
+	strong := maps.Clone(c.Values)
+	for _, f := range all {
+		maps.DeleteFunc(strong, func(key string, _ Value) bool { return hasPrefix(key, f.Weak) })
+	}
+	for _, values := range []map[string]Value{strong, c.Values, c.Unknown} {
 		for _, f := range all {
 			if hasKey(values, f.Prefixes...) {
 				return f, true

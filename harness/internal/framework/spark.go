@@ -15,6 +15,7 @@ import (
 var spark = Framework{
 	Name:     "spark",
 	Prefixes: []string{"spark."},
+	Weak:     slices.Concat(driver.Prefixes, []string{"spark.master", "spark.submit.", "spark.kubernetes.executor."}),
 	Engine:   "spark",
 	Roles:    []Role{executor, driver},
 	Running:  runningOnSpark,
@@ -62,6 +63,9 @@ var (
 	executor = Role{"executor", "an executor", []string{"spark.executor", "spark.yarn.executor.", "spark.kubernetes.executor.", "spark.memory.offHeap."}}
 	driver   = Role{"driver", "the driver", []string{"spark.driver.", "spark.yarn.driver.", "spark.yarn.appMasterEnv.", "spark.kubernetes.driver"}}
 )
+
+// OnlyDriverReads reports whether a key is for Spark's driver alone.
+func OnlyDriverReads(key string) bool { return driver.Reads(key) }
 
 // cpuQuantity is a number of CPUs as Kubernetes writes it: 2, 0.5 or 500m.
 var cpuQuantity = &valueType{canonical: func(value string) (string, error) {
@@ -214,7 +218,9 @@ func checkSpark(c *Conf, role string) error {
 	switch {
 	case offHeap.Text == "true" && c.Values["spark.memory.offHeap.size"].Quantity().Bytes == 0:
 		return offHeap.Origin.Errorf("Spark refuses %s unless spark.memory.offHeap.size is above 0", offHeap.Key)
-	case isLocal(c) && role == executor.Name:
+	case role == driver.Name:
+		return c.DriverFault
+	case isLocal(c):
 		return c.Values["spark.master"].Origin.Errorf("a local master runs no executor: everything runs in the driver (--task driver)")
 	}
 	return nil

@@ -120,7 +120,12 @@ func (c *merged) settle() error {
 		case unset == "":
 			return v.Origin.Errorf("%v", err)
 		case framework.SizesLaunch(name):
-			return v.Origin.Errorf("%s depends on %s, which these files do not set", v.Key, unset)
+			fault := v.Origin.Errorf("%s depends on %s, which these files do not set", v.Key, unset)
+			if !framework.OnlyDriverReads(name) {
+				return fault
+			}
+			c.DriverFault = cmp.Or(c.DriverFault, fault)
+			fallthrough
 		default:
 			c.Assume(v.Origin, "%s refers to a variable that is not set, so it is ignored", v.Key)
 		}

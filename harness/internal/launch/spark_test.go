@@ -1,6 +1,9 @@
 package launch
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 const (
 	executorMemory = "spark.executor.memory="
@@ -72,4 +75,18 @@ func TestSparksDriverAndMastersWithoutAContainer(t *testing.T) {
 		{"in a container of the user's", conf("spark.master=local").with("memory=10g"), "10240 8192 -", "-Xmx8192m"},
 		{"standalone: CommandUtils, WorkerCommandBuilder", conf("spark.master=spark://lead:7077", executorMemory+"4g"), "- 4096 -", "-Xmx4096m"},
 	})
+}
+
+// The first release did not read the driver's keys or the master.
+func TestTheDriversKeysLeaveOtherLaunchesAlone(t *testing.T) {
+	unset := files(properties(executorMemory+"2g", "spark.driver.memory=${X}"))
+	checkRules(t, []rule{
+		{"an executor", unset, "2432 2048 -", "-Xmx2048m"},
+		{"Tez", files(site("hive.tez.container.size=2048", "spark.driver.memory=${X}")), "2048 1638 -", "-Xmx1638m"},
+		{"MapReduce", files(site("mapreduce.reduce.memory.mb=2048", "spark.driver.memory=2g", "spark.master=yarn")), "2048 1639 -", "-Xmx1639m"},
+	})
+	_, err := unset.as(Options{Task: "driver"}).resolve()
+	if err == nil || !strings.Contains(err.Error(), "a:2: spark.driver.memory depends on ${X}") {
+		t.Errorf("the driver: %v", err)
+	}
 }
