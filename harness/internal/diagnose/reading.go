@@ -55,7 +55,7 @@ func (l look) verdictOn(region resident.Region) result.GrowthVerdict {
 // levelledOff is true if a region stayed at one size after warm-up.
 func (l look) levelledOff(region resident.Region) bool {
 	if region == resident.Heap && l.tooShort() && l.ev.Service == nil {
-		return l.heapStoodStill() || l.heapWasFreed()
+		return judge.HeapSettled(l.ev.JVM, l.PeakHeap)
 	}
 	if l.Outcome != evidence.Completed || l.verdictOn(region) != result.Steady {
 		return false
@@ -77,48 +77,6 @@ func (l look) levelledOff(region resident.Region) bool {
 		}
 	}
 	return least >= most*2/3 && l.freedByCollection() < most/4
-}
-
-// heapStoodStill is true of a job that had all of its data in the heap for the last third of its time.
-// A job cannot be run for longer, and on a busy machine even a quick load of data climbs as slowly as a leak.
-func (l look) heapStoodStill() bool {
-	survivors := l.memory().Survivors
-	if len(survivors) == 0 || l.PeakHeap == nil {
-		return false
-	}
-	from, to := l.ev.JVM.Samples[0].At, survivors[len(survivors)-1].At
-	lastThird := to - (to-from)/3
-	var early, late int64
-	for _, s := range survivors {
-		if s.At <= lastThird {
-			early = max(early, s.Bytes)
-		} else {
-			late = max(late, s.Bytes)
-		}
-	}
-	if late < early/2 {
-		// No late collection saw the data before the job dropped it, so garbage must count too.
-		late = *l.PeakHeap
-	}
-	return early >= late-late/20
-}
-
-// heapWasFreed is true of a job that let go of half of its data for good, and worked on. One that leaks lets go only as it ends.
-func (l look) heapWasFreed() bool {
-	survivors := l.memory().Survivors
-	var most int64
-	for _, s := range survivors {
-		most = max(most, s.Bytes)
-	}
-	freed := len(survivors)
-	for freed > 0 && survivors[freed-1].Bytes <= most/2 {
-		freed--
-	}
-	if freed == len(survivors) {
-		return false
-	}
-	left := survivors[freed]
-	return slices.ContainsFunc(l.ev.JVM.Samples, func(s evidence.JVMSample) bool { return s.At > left.At && s.HeapUsed > left.Bytes+most/4 })
 }
 
 // climbing is true if a region was still rising at the end. Unlike the verdict on growth, it also answers for a short run.

@@ -110,3 +110,35 @@ func (h heapRecord) mostFreed() int64 {
 	}
 	return most
 }
+
+// HeapSettled reports whether a job's data in the heap had stopped growing before the job ended. The peak may be nil.
+// A job cannot be run for longer, and on a busy machine even a quick load of data climbs as slowly as a leak.
+func HeapSettled(j *evidence.JVM, peak *int64) bool {
+	h := heapRecordOf(j)
+	return len(h.survivors) > 0 && len(h.used) > 0 && (peak != nil && h.stoodStill(*peak) || h.wasFreed())
+}
+
+// stoodStill is true if all of the data was in the heap for the last third of the time.
+func (h heapRecord) stoodStill(peak int64) bool {
+	from, to := h.used[0].At, h.survivors.last().At
+	before := h.survivors.until(to - (to-from)/3)
+	early, late := before.highest(), h.survivors[len(before):].highest()
+	if late < early/2 {
+		// No late collection saw the data before the job dropped it, so garbage must count too.
+		late = peak
+	}
+	return early >= late-late/20
+}
+
+// wasFreed is true if half of the data went for good, and the job worked on. One that leaks lets go only as it ends.
+func (h heapRecord) wasFreed() bool {
+	most, freed := h.survivors.highest(), len(h.survivors)
+	for freed > 0 && h.survivors[freed-1].Value <= most/2 {
+		freed--
+	}
+	if freed == len(h.survivors) {
+		return false
+	}
+	left := h.survivors[freed]
+	return slices.ContainsFunc(h.used, func(r evidence.Reading) bool { return r.At > left.At && r.Value > left.Value+most/4 })
+}

@@ -13,16 +13,18 @@ import (
 // placeWarnings say how the places in which the trials ran could mislead.
 // They follow from the stored trials, so a resumed run has them too.
 func placeWarnings(cases []result.Case) []string {
-	warnings := []string{sharedCores(cases), unlikeNodes(cases), retaken(cases), leftFiles(cases)}
+	var trials []result.Trial
+	for _, c := range cases {
+		trials = append(trials, c.Trials...)
+	}
+	warnings := []string{sharedCores(trials), unlikeNodes(cases), retaken(cases), leftFiles(trials)}
 	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
 }
 
-func sharedCores(cases []result.Case) string {
+func sharedCores(trials []result.Trial) string {
 	most := 0
-	for _, c := range cases {
-		for _, t := range c.Trials {
-			most = max(most, t.SharedWith)
-		}
+	for _, t := range trials {
+		most = max(most, t.SharedWith)
 	}
 	if most == 0 {
 		return ""
@@ -32,11 +34,7 @@ func sharedCores(cases []result.Case) string {
 }
 
 // leftFiles notices a program that runs only once in its folder, as Hadoop's jobs do when their output exists.
-func leftFiles(cases []result.Case) string {
-	var trials []result.Trial
-	for _, c := range cases {
-		trials = append(trials, c.Trials...)
-	}
+func leftFiles(trials []result.Trial) string {
 	ran := func(t result.Trial) bool { return t.Outcome != evidence.Crashed }
 	if len(trials) < 3 || trials[0].Node != nil || !ran(trials[0]) || slices.ContainsFunc(trials[1:], ran) {
 		return ""

@@ -25,8 +25,8 @@ func TestAProgramThatRunsOnlyOnceIsNoticed(t *testing.T) {
 				cases[i].Trials = append(cases[i].Trials, result.Trial{Outcome: outcome})
 			}
 		}
-		got := leftFiles(cases)
-		if (got != "") != test.warns {
+		got := placeWarnings(cases)
+		if (len(got) > 0) != test.warns {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}

@@ -22,7 +22,7 @@ const timeNoise = 0.05
 type growth struct {
 	id, name string
 	limit    *float64
-	noise    float64 // 0 for a figure that other work on the machine does not change
+	isTime   bool // so other work on the machine changes it
 	figure   func(result.Trial) *float64
 	format   func(float64) string
 }
@@ -35,9 +35,9 @@ func (g *gating) growths() {
 		time = "load time"
 	}
 	for _, rule := range []growth{
-		{"rss-growth", "peak RSS", g.Limits.RSSGrowth, 0, peakRSS, bytes},
-		{"time-growth", time, g.Limits.TimeGrowth, timeNoise, WorkSeconds, seconds},
-		{"gc-growth", "GC time", g.Limits.GCGrowth, timeNoise, func(t result.Trial) *float64 { return t.GCSeconds }, seconds},
+		{"rss-growth", "peak RSS", g.Limits.RSSGrowth, false, peakRSS, bytes},
+		{"time-growth", time, g.Limits.TimeGrowth, true, WorkSeconds, seconds},
+		{"gc-growth", "GC time", g.Limits.GCGrowth, true, func(t result.Trial) *float64 { return t.GCSeconds }, seconds},
 	} {
 		if rule.limit != nil {
 			g.growth(rule)
@@ -68,8 +68,8 @@ func (g *gating) growth(rule growth) {
 		detail += fmt.Sprintf(" (%+.1f%%)", 100*rise/before.Median)
 	}
 	detail += ", and may grow by " + Percent(*rule.limit)
-	holds := rise <= max(*rule.limit*before.Median, rule.noise)
-	if !holds && rule.noise > 0 && !clearlyHigher(values(g.Baseline.Trials, rule.figure), values(g.Candidate.Trials, rule.figure)) {
+	holds := rise <= *rule.limit*before.Median || rule.isTime && rise <= timeNoise
+	if !holds && rule.isTime && !clearlyHigher(values(g.Baseline.Trials, rule.figure), values(g.Candidate.Trials, rule.figure)) {
 		g.cannotTell(fmt.Errorf("%s. But the times of the two sides overlap, so that may be chance: give more --trials, or use a quieter machine", detail))
 		return
 	}
