@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"oomlab/harness/internal/jvm"
@@ -51,8 +52,12 @@ func withRange(f result.Figure, s result.Spread) string {
 }
 
 func change(d result.Difference) string {
-	if d.To.Median < d.From.Median {
-		return "-" + inUnit(d.Figure, d.From.Median-d.To.Median)
+	amount := inUnit(d.Figure, math.Abs(d.To.Median-d.From.Median))
+	switch {
+	case amount == inUnit(d.Figure, 0):
+		return amount
+	case d.To.Median < d.From.Median:
+		return "-" + amount
 	}
-	return "+" + inUnit(d.Figure, d.To.Median-d.From.Median)
+	return "+" + amount
 }
