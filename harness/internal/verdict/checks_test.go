@@ -116,11 +116,20 @@ func TestSlope(t *testing.T) {
 		{"an old leak", caseOf(leak), caseOf(leak), "rss-slope", false},
 		{"a slow rise", caseOf(steady), caseOf(grows(result.Growing, 19, 1)), "", false},
 		{"one trial cannot tell", caseOf(steady), caseOf(steady, short, steady), "", false},
+		{"one trial settles late", caseOf(steady), caseOf(steady, leak, steady), "", false},
+		{"a leak in most trials", caseOf(steady), caseOf(leak, short, leak), "rss-slope", false},
 		{"a limit finer than the run", caseOf(steady), caseOf(grows(result.Steady, 0, 50)), "", true},
 	})
-	_, err := Gate{Limits: limits, Baseline: caseOf(steady), Candidate: caseOf(steady, short)}.Check()
-	if err == nil || !strings.Contains(err.Error(), "42 s or more") {
-		t.Error(err)
+	for want, candidate := range map[string]*result.Case{
+		"too short to tell a leak from warm-up: make it last 42 s": caseOf(steady, short),
+		"in only 1 of 2 trials": caseOf(leak, steady),
+		"in only 1 of 3 trials": caseOf(short, leak, steady),
+		"in only 2 of 5 trials": caseOf(leak, leak, steady, short, short),
+	} {
+		_, err := Gate{Limits: limits, Baseline: caseOf(steady), Candidate: candidate}.Check()
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }
 

@@ -76,7 +76,8 @@ func (g *gating) growth(rule growth) {
 	g.add(rule.id, holds, detail)
 }
 
-// slope holds the candidate's growth after warm-up to a limit. Most of its trials must be long enough to tell.
+// slope holds the candidate's growth after warm-up to a limit. Most of its trials must agree:
+// a leak shows in every one, but malloc's free lists fill at a different time in each.
 func (g *gating) slope() {
 	if g.Limits.RSSSlope == nil {
 		return
@@ -98,8 +99,14 @@ func (g *gating) slope() {
 		g.cannotTell(errors.New("a threshold is set on growth, and the run is too short to tell a leak from warm-up: " + longer(needs)))
 		return
 	}
-	rate := Spread(judged, growthRate).Median
 	perMinute := func(rate float64) string { return jvm.Human(int64(60*rate)) + " a minute" }
+	over := len(slices.DeleteFunc(values(judged, growthRate), func(rate float64) bool { return rate <= limit }))
+	if 2*max(over, len(judged)-over) <= completed {
+		g.cannotTell(fmt.Errorf("memory rose faster than %s in only %d of %d trials, so that may be the end of its warm-up: %s",
+			perMinute(limit), over, completed, longer(needs)))
+		return
+	}
+	rate := Spread(judged, growthRate).Median
 	if rate == 0 {
 		g.add("rss-slope", true, "after warm-up memory is steady, and may rise by "+perMinute(limit))
 		if resolution > limit {
