@@ -1,8 +1,9 @@
 # A scenario for your own program. Put your command below, then:
 #
-#   oomlab run   oomlab.yaml
-#   oomlab gate  oomlab.yaml --baseline-ref origin/main --candidate jvm.options
-#   oomlab sweep oomlab.yaml --vary MaxDirectMemorySize=16m..512m
+#   oomlab run      oomlab.yaml
+#   oomlab diagnose oomlab.yaml
+#   oomlab size     oomlab.yaml
+#   oomlab gate     oomlab.yaml --baseline-ref origin/main --candidate jvm.options
 version: 1
 description: My program under its production memory limit
 
@@ -28,8 +29,9 @@ workload:
   # stall_after: 30s
 
 memory: 512m # the container's size
-# pmem kills as YARN does; cgroup caps as Kubernetes does, and needs Docker.
-enforce: pmem
+# The default is pmem, which kills as YARN does. cgroup caps as Kubernetes does, and
+# needs Docker. It is the default when the size comes from a manifest.
+# enforce: cgroup
 # cpus: 2
 # network: true # a container has only its loopback unless you say so
 

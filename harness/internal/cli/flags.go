@@ -81,7 +81,7 @@ func (f *trialFlags) register(cmd *cobra.Command) {
 	placeFlags(cmd, &f.lab.Place)
 	templateFlag(cmd, &f.lab.Kubernetes)
 	flag(cmd, &f.lab.Kubernetes.PendingTimeout, scenario.ParseDuration, "pending-timeout", "duration", "on Kubernetes, how long a pod may wait to start (default 2m)")
-	choiceFlag(cmd, &f.enforce, scenario.ParseEnforcement, "enforce", "how the container's size is held (default pmem)", "pmem", "cgroup", "none")
+	choiceFlag(cmd, &f.enforce, scenario.ParseEnforcement, "enforce", "how the container's size is held (default pmem, or cgroup for a size from a manifest)", "pmem", "cgroup", "none")
 	flag(cmd, &f.timeout, scenario.ParseDuration, "timeout", "duration", "end a trial that runs longer than this")
 	flag(cmd, &f.lab.Parallel, scenario.ParseTrials, "parallel", "N", "the most trials to run at one time (default 1)")
 	cmd.Flags().BoolVar(&f.lab.NoProbe, "no-probe", false, "do not load the Java agent that reports heap and direct memory")
