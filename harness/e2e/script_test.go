@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"testing"
 
 	"oomlab/harness/internal/evidence"
@@ -25,6 +26,24 @@ func TestAFlagGoesInTheVariableOfTheImagesOwnEnv(t *testing.T) {
 	u.write("new.options", "-Xmx40m\n")
 	u.oomlab(1, "gate", "s.yaml", "--baseline", "old.options", "--candidate", "new.options").
 		says("The baseline passes").fails("completes", evidence.HeapOOM)
+}
+
+func TestARunSaysWhichSettingsItRanWithout(t *testing.T) {
+	u := newUser(t, "process")
+	u.write("app.env", "JAVA_OPTS=-Xmx48m\n")
+	run := func(command string) []string {
+		u.write("s.yaml", "version: 1\nworkload: {command: "+command+"}\nmemory: 400m\ntrials: 1\nsettings_files: [app.env]\n")
+		return u.oomlab(0, "run", "s.yaml").run().Cases[0].Warnings
+	}
+	const ignored = "JAVA_OPTS at app.env:1 is ignored: java does not read it, and the command does not pass it on"
+	warnings := run("java -cp classes Subject")
+	if !slices.Contains(warnings, ignored) {
+		t.Errorf("a bare java command has the warnings %q", warnings)
+	}
+	warnings = run(`[sh, -c, "java $JAVA_OPTS -cp classes Subject"]`)
+	if slices.Contains(warnings, ignored) {
+		t.Errorf("a command that passes the variable on has the warnings %q", warnings)
+	}
 }
 
 func TestResolveAsksTheImage(t *testing.T) {

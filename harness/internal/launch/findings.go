@@ -18,6 +18,8 @@ type Finding struct {
 	// canonical name, and the container as "memory".
 	Key             string
 	Message, Change string
+	// Unless holds options that disprove it, if a JVM is seen to have them.
+	Unless []string
 }
 
 // FindingID is a kind of finding.
@@ -45,7 +47,7 @@ const (
 func Findings(p Plan) []Finding {
 	var findings []Finding
 	for _, rule := range []func(Plan) []Finding{
-		ignoredOptions, misspeltKeys, misspeltFlags, passedOver, launcherOptions, twoCollectors, tinyHeap,
+		ignoredSettings, ignoredOptions, misspeltKeys, misspeltFlags, passedOver, launcherOptions, twoCollectors, tinyHeap,
 		unboundedHeap, initialOverMax, overContainer, overLimit, shuffle, explicitGC, monitorOff, overMaximum, idleCores,
 	} {
 		findings = append(findings, rule(p)...)
@@ -57,10 +59,20 @@ func finding(id FindingID, key, change, format string, args ...any) []Finding {
 	return []Finding{{ID: id, Key: key, Message: fmt.Sprintf(format, args...), Change: change}}
 }
 
-func ignoredOptions(p Plan) (findings []Finding) {
+// Unread lists the findings about settings that nothing reads. A trial runs without those settings.
+func Unread(p Plan) []Finding {
+	return slices.Concat(ignoredSettings(p), misspeltKeys(p), misspeltFlags(p))
+}
+
+func ignoredSettings(p Plan) (findings []Finding) {
 	for _, i := range p.Ignored {
-		findings = append(findings, finding(IgnoredOptions, i.Key, i.Change, "%s at %s is ignored: %s", i.Key, i.Origin, i.Why)...)
+		message := fmt.Sprintf("%s at %s is ignored: %s", i.Key, i.Origin, i.Why)
+		findings = append(findings, Finding{ID: IgnoredOptions, Key: i.Key, Message: message, Change: i.Change, Unless: i.Unless})
 	}
+	return findings
+}
+
+func ignoredOptions(p Plan) (findings []Finding) {
 	heap, fixed := p.option(jvm.MaxHeap)
 	percentage, ok := p.option(framework.MaxRAMPercentage)
 	if ok && fixed {

@@ -15,6 +15,7 @@ import (
 	"oomlab/harness/internal/build"
 	"oomlab/harness/internal/evidence"
 	"oomlab/harness/internal/jvm"
+	"oomlab/harness/internal/launch"
 	"oomlab/harness/internal/result"
 	"oomlab/harness/internal/sandbox"
 	"oomlab/harness/internal/secret"
@@ -30,6 +31,7 @@ type Job struct {
 	Plan     result.Plan
 	Wanted   []string           // the options that the JVM should take
 	Scripted bool               // a script or an image starts java, and may take them in a variable of its own
+	Unread   []launch.Finding   // the settings that have no effect
 	JDKLines []settings.JDKLine // of its options files
 	Warnings []string
 	Identity []string // tells one build of the workload from another
@@ -96,7 +98,7 @@ func (p *Preparer) Prepare(ctx context.Context, c Config) (Job, error) {
 	if !p.Attached && c.Timeout == 0 {
 		d.job.Spec.Timeout = defaultTimeout + c.Workload.Duration
 	}
-	d.job.JDKLines = c.JDKLines()
+	d.job.Unread, d.job.JDKLines = launch.Unread(c.Plan), c.JDKLines()
 	d.job.Wanted, d.job.Scripted = c.Plan.Wanted(), c.Workload.HasScript()
 	d.setLimits()
 	d.setEnvironment()

@@ -54,6 +54,7 @@ func (r *Runner) collect(s *slot, inspect Inspect) error {
 	}
 	if r.Run.Gate == nil { // a gate has a check for them
 		c.Warn(t.Overridden...)
+		c.Warn(unread(c.Job, ev)...)
 	}
 	if err := OtherJDK(c, t); err != nil {
 		c.Warn(err.Error())
@@ -67,6 +68,17 @@ func (r *Runner) collect(s *slot, inspect Inspect) error {
 	}
 	r.sayTrial(c, t)
 	return nil
+}
+
+// unread names the settings without which a trial ran.
+func unread(job prepare.Job, ev evidence.Trial) (warnings []string) {
+	for _, finding := range job.Unread {
+		arrived := len(finding.Unless) > 0 && len(judge.Overridden(ev, finding.Unless)) == 0
+		if !arrived {
+			warnings = append(warnings, finding.Message)
+		}
+	}
+	return warnings
 }
 
 // saveIfDue writes the whole run. When trials finish faster than a large run
