@@ -35,6 +35,7 @@ type attempt struct {
 	refusal atomic.Pointer[string] // by a quota, while the Job or its Secret cannot be created
 
 	podName, node, imageID string
+	crowd                  int // of its seat
 	output                 output
 }
 
@@ -94,8 +95,8 @@ func (a *attempt) steps(ctx context.Context, program program, bundle pod.Bundle)
 		return result, err
 	}
 	a.podName, a.node = p.Name, p.Spec.NodeName
-	a.active.Add(1)
-	defer a.active.Add(-1)
+	seat := a.seats.take(a.node)
+	defer func() { a.crowd = a.seats.leave(seat) }()
 	_, err = a.await(ctx, func(p *corev1.Pod) bool { return hasStarted(p, pod.Files) })
 	if err != nil {
 		return result, err

@@ -9,7 +9,6 @@ import (
 	"io"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -48,7 +47,7 @@ type Cluster struct {
 	input   func() *input // of Streams.In
 	pods    *watcher
 	uploads chan struct{}
-	active  atomic.Int64 // our pods that have a node, and will make room when they end
+	seats   seats
 	said    sync.Map
 
 	mu     sync.Mutex

@@ -44,7 +44,7 @@ func (c *Cluster) Execute(ctx context.Context, job prepare.Job) (trial.Recording
 		return recording, errors.New("the pod's result is empty")
 	}
 	recording.Node.Name = a.node
-	return recording, nil
+	return recording, a.checkCrowd(recording)
 }
 
 // groupOf numbers the jobs. A hash in a label would let a weak password be guessed.

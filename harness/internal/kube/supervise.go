@@ -211,7 +211,7 @@ func (s *supervisor) checkWait(p *corev1.Pod) error {
 		return fmt.Errorf("the cluster refused the pod (%s)", reason)
 	}
 	lacksRoom := s.stage == noNode || isOverQuota(reason)
-	if lacksRoom && s.active.Load() > 0 {
+	if lacksRoom && s.seats.anyTaken() {
 		s.since = time.Now() // our other trials will make room
 	}
 	if reason != "" && time.Since(s.created) > eventInterval {

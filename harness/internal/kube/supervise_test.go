@@ -63,8 +63,8 @@ func TestEachFaultIsNamedInItsTime(t *testing.T) {
 				cluster.pods.setOutage(io.EOF)
 			}
 			if c.others > 0 {
-				cluster.active.Add(1)
-				time.AfterFunc(c.others, func() { cluster.active.Add(-1) })
+				seat := cluster.seats.take("b")
+				time.AfterFunc(c.others, func() { cluster.seats.leave(seat) })
 			}
 			err := a.supervise(t.Context())
 			_, taken := errors.AsType[runner.TakenAway](err)
