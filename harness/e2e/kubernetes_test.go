@@ -301,7 +301,7 @@ func testPodStreams(t *testing.T, c cluster) {
 	n.stdin = "from stdin\n"
 	must(t, os.MkdirAll(filepath.Join(n.dir, "results/mine"), 0o755))
 	n.write("results/mine/note.txt", "from a file\n") // beside the stored runs, which are not sent
-	script := `cat - results/*/*; echo '$(HOME) $$' $API_TOKEN; printf unfinished >&2; exit 7`
+	script := `cat - /dev/stdin results/*/*; echo '$(HOME) $$' $API_TOKEN; printf unfinished >&2; exit 7`
 	s := n.oomlab(1, execArgs("--memory 64m --format text --set env:API_TOKEN="+password, "sh", "-c", script)...)
 	if !strings.HasPrefix(s.stdout.String(), "from stdin\nfrom a file\n$(HOME) $$ ****\n") || !strings.Contains(s.stderr.String(), "unfinished") {
 		t.Errorf("the streams are wrong\n%s", s)

@@ -49,6 +49,10 @@ func acceptWorkload() (*waiting, error) {
 	return w, nil
 }
 
+func (w *waiting) openPipe(stream, flag int) (*os.File, error) {
+	return os.OpenFile(fmt.Sprintf("/proc/%d/fd/%d", w.PID, w.Pipes[stream]), flag, 0)
+}
+
 // box is the workload's container, seen from the monitor's.
 type box struct {
 	facts   sandbox.Facts
@@ -65,7 +69,7 @@ func (w *waiting) start(spec sandbox.Spec, hasInput bool) (sandbox.Box, error) {
 		return nil, fmt.Errorf("the monitor cannot read the workload's cgroup, so the trial has no result: %w", err)
 	}
 	b := &box{cgroup: group, done: make(chan struct{}), facts: sandbox.Facts{RootPID: w.PID, MemoryCap: group.Limit()}}
-	if err := b.launch(w, order{Spec: spec, HasInput: hasInput}); err != nil {
+	if err := b.launch(w, spec, hasInput); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
 	go func() {
@@ -76,15 +80,22 @@ func (w *waiting) start(spec sandbox.Spec, hasInput bool) (sandbox.Box, error) {
 	return b, nil
 }
 
-func (b *box) launch(w *waiting, spec order) error {
+func (b *box) launch(w *waiting, spec sandbox.Spec, hasInput bool) error {
 	if !cgroup.SameCap(spec.MemoryCap, b.facts.MemoryCap) {
 		return fmt.Errorf("the cluster was asked for a memory limit of %d bytes and set %d: see the namespace's LimitRange", spec.MemoryCap, b.facts.MemoryCap)
 	}
 	if spec.MemoryCap > 0 && b.cgroup.MaySwap() {
 		return errors.New("the node lets the workload's container swap, so its memory cannot be measured: choose a node without swap")
 	}
+	if hasInput {
+		pipe, err := w.openPipe(0, os.O_WRONLY)
+		if err != nil {
+			return err
+		}
+		go passInput(pipe)
+	}
 	for i, to := range []io.Writer{spec.Stdout, spec.Stderr} {
-		pipe, err := os.Open(fmt.Sprintf("/proc/%d/fd/%d", w.PID, w.Pipes[i]))
+		pipe, err := w.openPipe(i+1, os.O_RDONLY)
 		if err != nil {
 			return err
 		}

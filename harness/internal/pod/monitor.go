@@ -64,9 +64,6 @@ func runTrial(task Task) (trial.Recording, error) {
 		return trial.Recording{}, errors.New("the load's container has not started")
 	}
 
-	if task.HasInput {
-		go holdInput()
-	}
 	var streams trial.Streams
 	if task.Attached {
 		out, outErr := os.Create(stdoutFile)

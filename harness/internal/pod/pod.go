@@ -50,7 +50,6 @@ const (
 	statusFile = Home + "/status.json"
 	endedFile  = Home + "/ended" // the monitor has exited
 	stdinPipe  = Home + "/stdin"
-	fedFile    = Home + "/fed" // the role Feed has opened stdinPipe
 	stdoutFile = Home + "/stdout"
 	stderrFile = Home + "/stderr"
 )

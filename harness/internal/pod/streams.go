@@ -9,21 +9,20 @@ import (
 	"time"
 )
 
-// holdInput keeps the workload's standard input open until the role Feed comes, which may be never.
-func holdInput() {
-	pipe, err := os.OpenFile(stdinPipe, os.O_WRONLY, 0)
-	for err == nil && !exists(fedFile) {
-		time.Sleep(pollInterval)
+// passInput waits for the role Feed, which may never come. The workload does not read the
+// named pipe itself, because it would then hang if it opened /dev/stdin after the input's end.
+func passInput(workload *os.File) {
+	defer func() { _ = workload.Close() }()
+	fed, err := os.Open(stdinPipe)
+	if err == nil {
+		_, _ = io.Copy(workload, fed) // it fails when the workload wants no more
+		_ = fed.Close()
 	}
-	_ = pipe.Close()
 }
 
 // feed passes its standard input to the workload.
 func feed() error {
 	pipe, err := os.OpenFile(stdinPipe, os.O_WRONLY, 0)
-	if err == nil {
-		err = os.WriteFile(fedFile, nil, 0o644)
-	}
 	if err != nil {
 		return err
 	}

@@ -19,14 +19,8 @@ const workloadSocket = Home + "/workload.sock"
 // greeting is what the workload's container tells the monitor before its command starts.
 type greeting struct {
 	PID   int
-	Pipes [2]int // the descriptors from which its standard output and error can be read
+	Pipes [3]int // the descriptors of the far ends of its standard input, output and error
 	Env   map[string]string
-}
-
-// order is the monitor's answer to a greeting.
-type order struct {
-	sandbox.Spec
-	HasInput bool
 }
 
 // becomeWorkload waits for the monitor's word, and then replaces itself with the command.
@@ -39,41 +33,38 @@ func becomeWorkload() error {
 	if err != nil {
 		return err
 	}
+	inRead, inWrite, inErr := os.Pipe()
 	outRead, outWrite, outErr := os.Pipe()
 	errRead, errWrite, errErr := os.Pipe()
-	if err := errors.Join(outErr, errErr); err != nil {
+	if err := errors.Join(inErr, outErr, errErr); err != nil {
 		return err
 	}
-	defer func() { _, _ = outRead.Close(), errRead.Close() }()
-	hello := greeting{PID: os.Getpid(), Pipes: [2]int{int(outRead.Fd()), int(errRead.Fd())}, Env: environment()}
+	defer func() { _, _, _ = inWrite.Close(), outRead.Close(), errRead.Close() }()
+	hello := greeting{PID: os.Getpid(), Pipes: [3]int{int(inWrite.Fd()), int(outRead.Fd()), int(errRead.Fd())}, Env: environment()}
 	if err := json.NewEncoder(conn).Encode(hello); err != nil {
 		return err
 	}
-	var command order
+	var command sandbox.Spec
 	if err := json.NewDecoder(conn).Decode(&command); err != nil {
 		return fmt.Errorf("the monitor gave no command: %w", err)
 	}
 	// A command that starts closes the connection without a word.
-	err = execute(command, outWrite, errWrite)
+	err = execute(command, inRead, outWrite, errWrite)
 	_, _ = fmt.Fprint(conn, err)
 	return err
 }
 
-func execute(spec order, stdout, stderr *os.File) error {
+func execute(spec sandbox.Spec, streams ...*os.File) error {
 	var err error
-	if spec.HasInput {
-		input, openErr := unix.Open(stdinPipe, unix.O_RDONLY|unix.O_CLOEXEC, 0) // it waits for holdInput
-		err = errors.Join(openErr, unix.Dup2(input, 0))
-	}
 	for name, value := range spec.Env {
 		err = errors.Join(err, os.Setenv(name, value))
 	}
 	if spec.Dir != "" {
 		err = errors.Join(err, os.Chdir(spec.Dir))
 	}
-	for i, pipe := range []*os.File{stdout, stderr} {
+	for i, pipe := range streams {
 		// The mode lets a script that changes its user still open /dev/stdout.
-		err = errors.Join(err, pipe.Chmod(0o666), unix.Dup2(int(pipe.Fd()), i+1))
+		err = errors.Join(err, pipe.Chmod(0o666), unix.Dup2(int(pipe.Fd()), i))
 	}
 	if err != nil {
 		return err
