@@ -201,7 +201,7 @@ func testEvictedPod(t *testing.T, r realNode) {
 	n.writeScenario(`[sh, -c, "head -c 5000000 /dev/zero >/data/file; sleep 3000"]`)
 	s := n.start("run", "s.yaml", "--no-probe")
 	s.await("run again").says("ended the pod (Evicted").signal(syscall.SIGINT).finish(130)
-	if trials := n.read("results/latest/results.json"); strings.Contains(trials, `"outcome": "crashed"`) {
+	if trials := n.read("results/latest/run.json"); strings.Contains(trials, `"outcome": "crashed"`) {
 		t.Errorf("the eviction became an outcome:\n%s", trials)
 	}
 }
