@@ -5,6 +5,7 @@ package e2e
 import (
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"oomlab/harness/internal/evidence"
@@ -49,6 +50,31 @@ cases: [{name: only}]
 		if after != networks {
 			t.Errorf("the engine's networks were %q, and are now %q", networks, after)
 		}
+	})
+}
+
+// The harness is stopped while the workload ends, as it can be on a busy machine. The cgroup has then gone unread.
+func TestGuestUnseenEnd(t *testing.T) {
+	end := func(t *testing.T, command string) *session {
+		u := newUser(t, "docker")
+		script := "sleep 3; echo begun >&2; until [ -e go ]; do sleep 1; done; " + command
+		s := u.start(execArgs("--memory 64m --enforce cgroup --no-probe", "sh", "-c", script)...).await("begun")
+		s.signal(syscall.SIGSTOP)
+		u.write("go", "")
+		s.until("the container's end", func() bool { return u.tool("docker", "ps", "--quiet") == "" })
+		<-s.signal(syscall.SIGCONT).ended
+		return s
+	}
+	t.Run("first-process", func(t *testing.T) { end(t, "exec tail /dev/zero").finish(1).trial(evidence.CgroupOOM) })
+	t.Run("bare-137", func(t *testing.T) { end(t, "exit 137").finish(1).trial(evidence.Crashed) })
+	t.Run("hidden-child", func(t *testing.T) {
+		s := end(t, "tail /dev/zero; exit 0")
+		// Docker reports this kill. Podman does not, and then the truth is not known.
+		if s.cmd.ProcessState.ExitCode() == 3 {
+			s.says("not known whether the kernel killed").gaveNoVerdict()
+			return
+		}
+		s.finish(1).trial(evidence.CgroupOOM)
 	})
 }
 

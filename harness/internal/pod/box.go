@@ -152,7 +152,7 @@ func (b *box) Exit() (sandbox.Exit, error) {
 	if status.OOMKilled {
 		exit.OOMSources = append(exit.OOMSources, "kubelet's reason")
 	}
-	if exit.Code == 128+int(syscall.SIGKILL) && !b.killed {
+	if !b.killed {
 		err = kills.AddUnseen(&exit)
 	}
 	return exit, errors.Join(err, kills.Check(exit, b.facts.MemoryCap))

@@ -26,7 +26,7 @@ type Group struct {
 	closed  bool
 	exited  chan struct{} // of the container's first process
 	mount   *os.File      // holds a neighbor's cgroup within reach; nil for any other
-	events  *changes      // of a neighbor's memory.events; nil for any other
+	events  *changes      // of memory.events; nil on version 1
 
 	births proctree.Births
 	pids   []int
@@ -59,6 +59,9 @@ func open(where location) *Group {
 		return nil
 	}
 	g := &Group{files: f, exited: make(chan struct{})}
+	if !where.version1 {
+		g.events = watchChanges(where.container + "/memory.events")
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	// Frequent samples keep putting this timer off, which saves a wake-up that costs more than the reading.

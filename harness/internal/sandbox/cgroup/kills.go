@@ -2,6 +2,7 @@ package cgroup
 
 import (
 	"errors"
+	"syscall"
 	"time"
 
 	"oomlab/harness/internal/sandbox"
@@ -30,17 +31,19 @@ func (k Kills) AddTo(exit *sandbox.Exit) {
 	}
 }
 
-var errUnseenKill = errors.New("the workload was killed just after its container had reached its limit, but the kernel's count of OOM kills " +
-	"was gone before it could be read. The container had page cache to give back, so the cause is not known and the trial has no result")
+var errUnseenKill = errors.New("the container reached its limit just before the workload ended, and the kernel's count of OOM kills " +
+	"was gone before it could be read. It is not known whether the kernel killed a process, so the trial has no result")
 
-// AddUnseen is for a workload that a SIGKILL ended which the monitor did not send. On a busy
-// machine the cgroup can be removed before its counter is read, and then only its last notice is left.
+// AddUnseen is for a workload that the monitor did not kill. On a busy machine the cgroup can be
+// removed before its counter is read, and then only its last notice is left. That proves a kill if
+// there was no cache to give back and SIGKILL came. With only one of the two, it leaves a doubt.
 func (k Kills) AddUnseen(exit *sandbox.Exit) error {
+	bySIGKILL := exit.Code == 128+int(syscall.SIGKILL)
 	switch {
 	case !k.MetLimitUnseen || !k.First.IsZero():
-	case !k.HadCache:
+	case bySIGKILL && !k.HadCache:
 		exit.OOMSources = append(exit.OOMSources, "memory.events notice")
-	case len(exit.OOMSources) == 0:
+	case len(exit.OOMSources) == 0 && (bySIGKILL || !k.HadCache):
 		return errUnseenKill
 	}
 	return nil

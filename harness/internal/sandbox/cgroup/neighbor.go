@@ -31,7 +31,7 @@ func WatchNeighbor(pid int) (*Group, error) {
 		return nil, errors.Join(errors.New("it has no memory controller"), mount.Close())
 	}
 	g.mu.Lock()
-	g.mount, g.events = mount, watchChanges(where.container+"/memory.events")
+	g.mount = mount
 	g.mu.Unlock()
 	pids := g.files.pids()
 	if !slices.Contains(pids, pid) || slices.Contains(pids, os.Getpid()) {

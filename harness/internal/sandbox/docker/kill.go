@@ -2,6 +2,7 @@ package docker
 
 import (
 	"context"
+	"errors"
 	"syscall"
 	"time"
 
@@ -30,7 +31,11 @@ func (b *box) addKill(exit *sandbox.Exit, kills cgroup.Kills, flagged bool) erro
 	if len(exit.OOMSources) == 0 && !kills.Final && !b.info.podman && b.hasOOMEvent(exit.Code) {
 		exit.OOMSources = append(exit.OOMSources, "engine event")
 	}
-	return kills.Check(*exit, b.spec.MemoryCap)
+	var doubt error
+	if !b.killed {
+		doubt = kills.AddUnseen(exit)
+	}
+	return errors.Join(doubt, kills.Check(*exit, b.spec.MemoryCap))
 }
 
 // hasOOMEvent replays the container's events. The engine's flag stays unset
