@@ -87,7 +87,7 @@ func (v sizeView) recommendation() doc.Section {
 	case len(v.chosen()) > 0:
 		r := v.chosen()[0]
 		s.Add(doc.Code{Text: v.Choice.Paste, Paste: true})
-		s.Add(doc.Paragraph{Text: joined(" ", v.saving(), v.margins(r), v.nextSmaller(r), v.collectorChange(r))})
+		s.Add(doc.Paragraph{Text: joined(" ", v.saving(), v.margins(r), v.passedOver(), v.nextSmaller(r), v.collectorChange(r))})
 		s.Add(doc.Paragraph{Label: "What this proves", Text: sentence(v.Choice.Proves)})
 	case concluded(v.run):
 		s.Add(doc.Paragraph{Label: "None", Text: v.refusal(), Tone: doc.Bad})
@@ -128,6 +128,21 @@ func (v sizeView) nextSmaller(chosen sizeRow) string {
 	}
 	r := slices.MaxFunc(smaller, func(a, b sizeRow) int { return cmp.Compare(a.Heap, b.Heap) })
 	return fmt.Sprintf("A heap of %s in %s was too small: %s.", size(r.Heap), size(r.Container), v.fault(r))
+}
+
+// isPassedOver is true of a smaller container that kept the rules, but not the margins that the search adds to them.
+func (v sizeView) isPassedOver(r sizeRow) bool {
+	isSmaller := r.Container < entry(v.chosen(), 0).Container
+	return isSmaller && r.Fault == "" && (r.Role == result.HeapSearch || r.Role == result.Confirmation)
+}
+
+func (v sizeView) passedOver() string {
+	rows := v.where(v.isPassedOver)
+	if len(rows) == 0 {
+		return ""
+	}
+	r := slices.MaxFunc(rows, func(a, b sizeRow) int { return cmp.Compare(a.Container, b.Container) })
+	return size(r.Container) + " kept the rules in its few trials, but it is so near a limit that later ones could break them."
 }
 
 func (v sizeView) collectorChange(chosen sizeRow) string {
@@ -192,6 +207,8 @@ func (v sizeView) table(rows []sizeRow, first ...column[sizeRow]) doc.Table {
 			return doc.Cell{Text: v.fault(r), Tone: doc.Bad}
 		case r.Role == result.Roomy:
 			return doc.Cell{Text: "the roomy run"}
+		case v.isPassedOver(r):
+			return doc.Cell{Text: "too near a limit", Tone: doc.Caution}
 		}
 		return doc.Cell{Text: "ok", Tone: doc.Good}
 	}}

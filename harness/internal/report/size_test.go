@@ -26,6 +26,7 @@ func sizeRun() result.Run {
 	add(result.Today, 512, 460, evidence.CgroupOOM, 0, result.DidNotComplete)
 	add(result.Roomy, 2048, 920, evidence.Completed, 0, "")
 	add(result.HeapSearch, 320, 140, evidence.Completed, 0.9, result.TooSlow)
+	add(result.HeapSearch, 352, 180, evidence.Completed, 0.098, "")
 	add(result.Confirmation, 384, 200, evidence.Completed, 0.06, "")
 	add(result.PaketoFormula, 768, 208, evidence.DirectOOM, 0, result.DidNotComplete)
 	return run
@@ -45,6 +46,7 @@ func TestSizeReport(t *testing.T) {
 		{sizeRun(), Text, []string{
 			"use 384 MiB, with a heap of 200 MiB and a direct cap of 48 MiB", "-Xmx200m", "That saves 128 MiB (25%) of today's 512 MiB.",
 			"not safe: cgroup-oom", "A heap of 140 MiB in 320 MiB was too small: too slow.", "It would refuse to start in 512 MiB.", "| 6%, recommended",
+			"352 MiB kept the rules in its few trials", "9.8% too near a limit",
 		}},
 		{sizeRun(), HTML, []string{"Container against slowdown", "at most 10%"}},
 		{sizeRun(), CSV, []string{"confirmation,confirmation,true,,402653184,209715200,50331648,3"}},
