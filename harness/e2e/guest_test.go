@@ -16,6 +16,10 @@ import (
 // These tests run inside the guest of "make test-vm", once for each engine. It
 // is emulated, so nothing here may depend on how fast a JVM is.
 
+// oneCompiler keeps the JVM from replacing a compiled method while another thread runs it.
+// Under QEMU's two threads, that can crash it at the method's entry.
+const oneCompiler = "--set=TieredStopAtLevel=1"
+
 func TestGuestEngine(t *testing.T) {
 	t.Run("doctor", func(t *testing.T) {
 		newUser(t, "docker").oomlab(0, "doctor").says("cgroup v2", "the engine can start one", "the engine can set one")
@@ -126,13 +130,13 @@ func TestGuestReproductions(t *testing.T) {
 			text, err := scenarios.FS.ReadFile(scenario + ".yaml")
 			must(t, err)
 			u := newUser(t, "docker")
-			// Only the times differ from the built-in scenario. Snappy has no progress line, and so cannot stall.
+			// Only the times and the compiler differ from the built-in scenario. Snappy has no progress line, and so cannot stall.
 			slow := string(text)
 			if scenario == "shuffle" {
 				slow = regexp.MustCompile(`(?m)^  builtin: .*\n(  stall_after: .*\n)?`).ReplaceAllString(slow, "  builtin: shuffle\n  stall_after: 60s\n")
 			}
 			u.write("slow.yaml", slow)
-			run := u.oomlab(0, "run", "slow.yaml", "--trials", "1", "--timeout", "30m").run()
+			run := u.oomlab(0, "run", "slow.yaml", "--trials", "1", "--timeout", "30m", oneCompiler).run()
 			for _, c := range run.Cases {
 				if c.Skipped != "" {
 					t.Fatalf("%s was skipped: %s", c.Name, c.Skipped)

@@ -177,7 +177,7 @@ func testPodGate(t *testing.T, r realNode) {
 
 func testPodSnappy(t *testing.T, r realNode) {
 	n := r.newTenant(t, "restricted")
-	for _, c := range n.oomlab(0, "run", "snappy", "--trials", "1", "--timeout", "30m").run().Cases {
+	for _, c := range n.oomlab(0, "run", "snappy", "--trials", "1", "--timeout", "30m", oneCompiler).run().Cases {
 		if c.Skipped != "" {
 			t.Fatalf("%s was skipped: %s", c.Name, c.Skipped)
 		}
