@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -19,7 +20,7 @@ import (
 func TestSoakSize(t *testing.T) {
 	for _, name := range []string{"snappy", "spring", "kafka"} {
 		t.Run(name, func(t *testing.T) {
-			s := &sizeSoak{user: newUser(t, "process"), scenario: name}
+			s := &sizeSoak{user: newUser(t, "process"), scenario: name, leastHeap: math.MaxInt64}
 			if name != "snappy" {
 				s.user = newUser(t, "docker")
 				examples, err := filepath.Abs("../../scenarios/examples")
@@ -56,7 +57,9 @@ type sizeSoak struct {
 	setsXms   bool
 	roomy     []size.Reading
 	leastRest int64
+	leastHeap int64
 	tooSmall  []size.Point // for their heap: any point with no more heap and no more direct memory is too
+	tooLarge  []size.Point // for their container
 	capFailed int64
 }
 
@@ -76,6 +79,9 @@ func (s *sizeSoak) size() (choice size.Point) {
 		}
 		if p.Case == run.Size.Choice.Case {
 			choice = size.Point{Container: p.Container, Heap: p.Heap, Direct: p.Direct}
+			// The runs measure the live heap a little differently. The grid gets the lowest floor.
+			floor := size.LeastHeap(run.Size.Needs.LiveHeap, readings[0].HasFixedOld)
+			s.leastHeap = min(floor, s.leastHeap)
 		}
 	}
 	return choice
@@ -137,13 +143,24 @@ func (s *sizeSoak) smallestInGrid(best int64) int64 {
 	return best
 }
 
+// anyPointPasses halves the heaps of each cap, since a failure decides all on one side of it.
 func (s *sizeSoak) anyPointPasses(container int64) bool {
 	for _, direct := range []int64{128, 96, 64, 56, 48, 40, 32, 24, 16} {
-		for heap := container; heap > 0; heap -= 8 * mib {
-			p := size.Point{Container: container, Heap: heap, Direct: direct * mib}
-			if !s.cannotPass(p) && s.passes(p) {
+		var open []size.Point
+		for heap := int64(8 * mib); heap < container; heap += 8 * mib {
+			open = append(open, size.Point{Container: container, Heap: heap, Direct: direct * mib})
+		}
+		for {
+			open = slices.DeleteFunc(open, s.cannotPass)
+			if len(open) == 0 {
+				break
+			}
+			// Much of the range is heaps that are far too small, and those are slow to fail.
+			i := 3 * len(open) / 4
+			if s.passes(open[i]) {
 				return true
 			}
+			open = slices.Delete(open, i, i+1)
 		}
 	}
 	return false
@@ -151,8 +168,12 @@ func (s *sizeSoak) anyPointPasses(container int64) bool {
 
 // cannotPass spares the points that the rules or an earlier failure have already decided.
 func (s *sizeSoak) cannotPass(p size.Point) bool {
-	isWorse := func(failed size.Point) bool { return p.Heap <= failed.Heap && p.Direct <= failed.Direct }
-	return !p.Advisable() || p.Heap+p.Direct+s.leastRest > p.Container || p.Direct <= s.capFailed || slices.ContainsFunc(s.tooSmall, isWorse)
+	isSmaller := func(failed size.Point) bool { return p.Heap <= failed.Heap && p.Direct <= failed.Direct }
+	isLarger := func(failed size.Point) bool {
+		return p.Container <= failed.Container && p.Heap >= failed.Heap && p.Direct >= failed.Direct
+	}
+	breaksRule := !p.Advisable() || p.Heap < s.leastHeap || p.Heap+p.Direct+s.leastRest > p.Container
+	return breaksRule || p.Direct <= s.capFailed || slices.ContainsFunc(s.tooSmall, isSmaller) || slices.ContainsFunc(s.tooLarge, isLarger)
 }
 
 // passes asks for as many trials as size does, and stops once the answer is plain.
@@ -170,6 +191,9 @@ func (s *sizeSoak) passes(p size.Point) bool {
 	}
 	last := readings[len(readings)-1].Outcome
 	s.t.Logf("grid: %s, %d trials: %s, slowdown %.1f%%, fault %q", inMiB(p), len(readings), last, 100*slowdown, fault)
+	if last.Killed() || fault == result.LittleHeadroom || fault == result.OverBudget {
+		s.tooLarge = append(s.tooLarge, p)
+	}
 	switch {
 	case last == evidence.DirectOOM:
 		s.capFailed = p.Direct

@@ -75,16 +75,6 @@ func (m *model) liveHeap() (bytes int64, hasFixedOld bool) {
 	return bytes, smallest.HasFixedOld
 }
 
-// leastHeap keeps the live data within the old generation. A smaller heap can pass many
-// trials and then run out, whenever the young generation is too full for a large object.
-func (m *model) leastHeap() int64 {
-	live, hasFixedOld := m.liveHeap()
-	if !hasFixedOld {
-		return 0
-	}
-	return live + live/2
-}
-
 // largestHeap is the most heap that a container is expected to hold beside a direct cap, or 0.
 func (m *model) largestHeap(container, direct int64) int64 {
 	unit := unitOf(container)

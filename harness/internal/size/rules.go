@@ -61,6 +61,15 @@ func excess(trials []Reading) int64 {
 // Advisable reports whether a point obeys the sizing rule, so that resolve accepts it.
 func (p Point) Advisable() bool { return p.Heap <= advice.HeapFor(p.Container, p.Direct) }
 
+// LeastHeap keeps the live data within the old generation. A smaller heap can pass many
+// trials and then run out, whenever the young generation is too full for a large object.
+func LeastHeap(live int64, hasFixedOld bool) int64 {
+	if !hasFixedOld {
+		return 0
+	}
+	return live + live/2
+}
+
 // Slowdown compares a point's completed trials with the roomy ones.
 //
 // Other work on the machine stretches a pause and the work around it alike, so GC's share of the

@@ -50,9 +50,10 @@ type search struct {
 	model model
 	roomy []Reading
 
-	direct      int64 // the least cap to give
-	capIsFilled bool  // by garbage, so a larger cap costs memory
-	tooSmall    int64 // the largest heap that was slow or failed
+	direct      int64   // the least cap to give
+	capIsFilled bool    // by garbage, so a larger cap costs memory
+	capCost     float64 // the slowdown that such a cap causes, times its bytes
+	tooSmall    int64   // the largest heap that was slow or failed
 	fastHeaps   []int64
 }
 
@@ -182,7 +183,10 @@ func (s *search) measure(role result.Role, p Point, limit float64) ([]Reading, e
 // fills brings every point near it, so there the trials are kept for the points that seem too slow.
 func (s *search) isClose(trials []Reading, limit float64) bool {
 	over := Slowdown(trials, s.roomy).Fraction - limit
-	return math.Abs(over) < closeCall*limit && (over > 0 || !s.capIsFilled)
+	if s.capIsFilled {
+		return over > 0
+	}
+	return math.Abs(over) < closeCall*limit
 }
 
 // slowByClock reports whether the times speak against a point that its GC share would let pass.

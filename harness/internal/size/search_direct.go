@@ -13,7 +13,7 @@ const (
 	leastDirect      = 16 * jvm.MiB
 	mostDirectPoints = 4
 	// directAim is the fraction of the allowed slowdown that the direct cap may use. The heap gets the rest.
-	directAim = 0.7
+	directAim = 0.8
 )
 
 // findDirectCap starts a quarter above the roomy peak. Where that is a large part
@@ -29,7 +29,7 @@ func (s *search) findDirectCap() error {
 	p := s.roomy[0].Point
 	low, high := leastDirect/2, needs.PeakDirect
 	for range mostDirectPoints {
-		p.Direct = roundUp(max(int64(math.Sqrt(float64(low)*float64(high))), s.affordableCap(passed)))
+		p.Direct = roundUp(max(int64(math.Sqrt(float64(low)*float64(high))), s.affordableCap()))
 		// The caps near the peak are left out: under another load, buffers that are in use could need them.
 		if p.Direct < leastDirect || p.Direct > needs.PeakDirect/4*3 || high-low < (others+high)/16 || !s.hasSpareTrials() {
 			break
@@ -43,26 +43,31 @@ func (s *search) findDirectCap() error {
 			continue
 		}
 		passed, high = append(passed, t), min(high, p.Direct)
-		s.capIsFilled = true
+		s.capIsFilled, s.capCost = true, s.costOfCap(passed)
 	}
 	if s.capIsFilled {
-		s.direct = min(s.direct, roundUp(max(high, s.affordableCap(passed))))
+		s.direct = min(s.direct, roundUp(max(high, s.affordableCap())))
 	}
 	return nil
 }
 
+// costOfCap is the slowdown times the cap. Half the cap means twice the collections, so all
+// trials measure the same figure. Their median is not moved by one that was slow by chance.
+func (s *search) costOfCap(trials []Reading) float64 {
+	return median(trials, func(t Reading) float64 { return slowdownByGC([]Reading{t}, s.roomy) * float64(t.Direct) })
+}
+
 // affordableCap is the lowest cap whose collections stay within their part of the slowdown.
-// Half the cap means twice the collections, so all trials measure the same figure, and their noise evens out.
-func (s *search) affordableCap(trials []Reading) int64 {
-	var slowdowns, inverses float64
-	for _, t := range trials {
-		slowdowns += slowdownByGC([]Reading{t}, s.roomy)
-		inverses += 1 / float64(t.Direct)
-	}
-	if slowdowns == 0 {
+func (s *search) affordableCap() int64 {
+	if s.capCost == 0 {
 		return 0
 	}
-	return int64(min(slowdowns/inverses/(directAim*s.MaxSlowdown), float64(s.roomy[0].Direct)))
+	return int64(min(s.capCost/(directAim*s.MaxSlowdown), float64(s.roomy[0].Direct)))
+}
+
+// capIsToBlame reports whether the cap's collections explain most of a slowdown, so that more heap would not cure it.
+func (s *search) capIsToBlame(trials []Reading) bool {
+	return workFault(trials, s.roomy) == "" && 2*s.capCost/float64(trials[0].Direct) > Slowdown(trials, s.roomy).Fraction
 }
 
 // widenDirect gives a container's last spare memory to a cap that is not filled, where it costs nothing and guards against a burst.

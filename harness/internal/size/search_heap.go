@@ -33,7 +33,7 @@ func (s *search) candidates() (open []Point, enough Point) {
 	if len(fast) == 0 {
 		return nil, Point{}
 	}
-	least := max(s.tooSmall+1, s.leastHeap, s.model.leastHeap())
+	least := max(s.tooSmall+1, s.leastHeap, LeastHeap(s.model.liveHeap()))
 	for _, container := range s.steps {
 		heap := s.model.largestHeap(container, s.direct)
 		if heap < least {
@@ -73,6 +73,8 @@ func (s *search) conclude(p Point, trials []Reading, limit float64) {
 		s.direct = roundUp(p.Direct + p.Direct/2)
 	case s.isFast(trials, limit):
 		s.fastHeaps = append(s.fastHeaps, p.Heap)
+	case s.capIsToBlame(trials):
+		s.direct = roundUp(p.Direct + p.Direct/4)
 	case last == evidence.HeapOOM: // near this heap it may fail only now and then
 		s.tooSmall = max(s.tooSmall, p.Heap+p.Heap/10)
 	default:

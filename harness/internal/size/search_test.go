@@ -121,6 +121,29 @@ func TestACostlyCapLeavesTrialsForTheHeap(t *testing.T) {
 	}
 }
 
+// A short job's share of GC can be several times too high by chance, in any one trial.
+func TestOneSlowTrialMovesTheChoiceByAStepAtMost(t *testing.T) {
+	w := workload{today: inMiB(512, 409, 0), live: 184, leastHeap: 245, flaky: 1, touched: 270, gcCost: 0.003, rest: 72, directLive: 36, garbage: 1200}
+	want := solve(t, searchOn(newMachine(0, 0, 0, 0), w)).point
+	for slow := range 15 {
+		for _, factor := range []float64{1.7, 3} {
+			m := newMachine(0, 0, 0, 0)
+			s := searchOn(m, w)
+			s.bench = func(_ result.Role, p Point) (Reading, error) {
+				r := m.run(w, p)
+				if r.Order == slow {
+					r.GCFraction *= factor
+				}
+				return r, nil
+			}
+			got := solve(t, s)
+			if got.refusal != "" || stepsApart(got.point.Container, want.Container) > 1 {
+				t.Errorf("with trial %d x%g: got %+v, want %+v", slow, factor, got, want)
+			}
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	service := workloads[0]
 	with := func(change func(*workload)) workload {
