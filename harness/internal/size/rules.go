@@ -61,13 +61,13 @@ func excess(trials []Reading) int64 {
 // Advisable reports whether a point obeys the sizing rule, so that resolve accepts it.
 func (p Point) Advisable() bool { return p.Heap <= advice.HeapFor(p.Container, p.Direct) }
 
-// LeastHeap keeps the live data within the old generation. A smaller heap can pass many
-// trials and then run out, whenever the young generation is too full for a large object.
+// LeastHeap leaves a tenth of the heap free of live data, and keeps that data within a fixed old generation.
+// A smaller heap can pass many trials and then run out, whenever it has no room for one large object.
 func LeastHeap(live int64, hasFixedOld bool) int64 {
-	if !hasFixedOld {
-		return 0
+	if hasFixedOld {
+		return live + live/2
 	}
-	return live + live/2
+	return live + live/9
 }
 
 // Slowdown compares a point's completed trials with the roomy ones.

@@ -110,6 +110,17 @@ func TestItKeepsClearOfAHeapThatFailsNowAndThen(t *testing.T) {
 	}
 }
 
+// One large table that stays live costs GC next to nothing, so the heap is fast right down to where it runs out.
+func TestItLeavesATenthOfTheHeapFree(t *testing.T) {
+	for live := 140.0; live < 200; live += 4 {
+		w := workload{today: inMiB(1536, 1024, 0), live: live, leastHeap: live + 4, gcCost: 0.001, rest: 130, directLive: 2}
+		a := solve(t, searchOn(newMachine(0, 0, 0, 0), w))
+		if a.refusal != "" || 10*toBytes(live) > 9*a.point.Heap {
+			t.Errorf("with %g MiB live: got %+v", live, a)
+		}
+	}
+}
+
 // The cap takes most of the allowed slowdown here, and four trials. The rest must reach the smallest heap that is safe.
 func TestACostlyCapLeavesTrialsForTheHeap(t *testing.T) {
 	w := workload{today: inMiB(512, 409, 0), live: 184, leastHeap: 245, flaky: 260, touched: 275, gcCost: 0.003, rest: 72, directLive: 36, garbage: 1000}
