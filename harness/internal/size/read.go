@@ -2,7 +2,6 @@ package size
 
 import (
 	"cmp"
-	"fmt"
 
 	"oomlab/harness/internal/evidence"
 	"oomlab/harness/internal/jvm"
@@ -53,24 +52,6 @@ func leakOf(t result.Trial) evidence.Cause {
 		return ""
 	}
 	return cmp.Or(t.Cause, evidence.UnknownCause)
-}
-
-// leakDoubts warns if no group of a service's trials ran long enough to show a leak.
-func leakDoubts(groups ...[]result.Trial) []string {
-	var needs float64
-	for _, trials := range groups {
-		short := 0
-		for _, t := range trials {
-			if t.Growth != nil && t.Growth.Verdict == result.TooShort {
-				short, needs = short+1, max(needs, t.Growth.NeedsSeconds)
-			}
-		}
-		if 2*short < len(trials) {
-			return nil
-		}
-	}
-	return []string{fmt.Sprintf("the service ran too briefly to tell a leak from warm-up, and no size is safe for a leak. "+
-		"Let it run for %.0f s or more, or check it with oomlab diagnose", needs)}
 }
 
 func orZero[T any](figure *T) (value T) {

@@ -344,6 +344,7 @@ func (z *sizer) recommend(t *tried) {
 	if z.today.Workload.IsService() && !z.AllowGrowth {
 		t.c.Warn(leakDoubts(z.roomyCase().Trials, t.c.Trials)...)
 	}
+	t.c.Warn(z.rules().speedDoubts(z.search.roomy, z.summary.Points)...)
 	changes := z.settings(t.role, t.point)
 	z.summary.Choice = &result.SizeChoice{
 		Case: t.c.Name, Paste: z.today.Plan.Paste(changes...),

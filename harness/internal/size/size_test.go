@@ -105,3 +105,25 @@ func TestItSaysWhenALeakCouldNotHaveShown(t *testing.T) {
 		t.Errorf("the fresh trials were steady, and it warns %q", doubts)
 	}
 }
+
+func TestItSaysWhenNoiseCouldHaveChosenTheSize(t *testing.T) {
+	for name, c := range map[string]struct {
+		shares   []float64
+		slowdown float64
+		warns    bool
+	}{
+		"unsteady, and near the limit": {[]float64{0.100, 0.046, 0.052}, 0.112, true},
+		"steady":                       {[]float64{0.062, 0.071, 0.068}, 0.099, false},
+		"far under the limit":          {[]float64{0.100, 0.046, 0.052}, 0.020, false},
+		"far over the limit":           {[]float64{0.100, 0.046, 0.052}, 0.300, false},
+	} {
+		var roomy []Reading
+		for _, share := range c.shares {
+			roomy = append(roomy, Reading{GCFraction: share})
+		}
+		doubts := defaultRules.speedDoubts(roomy, []result.SizePoint{{Role: result.HeapSearch, Slowdown: &result.Slowdown{Fraction: c.slowdown}}})
+		if (doubts != nil) != c.warns || c.warns && !strings.Contains(doubts[0], "4.6% to 10.0%") {
+			t.Errorf("%s: got %q", name, doubts)
+		}
+	}
+}

@@ -1,0 +1,46 @@
+package size
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"oomlab/harness/internal/result"
+)
+
+// steadyEnough is the fraction of the allowed slowdown by which the roomy trials may differ.
+const steadyEnough = 0.25
+
+// leakDoubts warns if no group of a service's trials ran long enough to show a leak.
+func leakDoubts(groups ...[]result.Trial) []string {
+	var needs float64
+	for _, trials := range groups {
+		short := 0
+		for _, t := range trials {
+			if t.Growth != nil && t.Growth.Verdict == result.TooShort {
+				short, needs = short+1, max(needs, t.Growth.NeedsSeconds)
+			}
+		}
+		if 2*short < len(trials) {
+			return nil
+		}
+	}
+	return []string{fmt.Sprintf("the service ran too briefly to tell a leak from warm-up, and no size is safe for a leak. "+
+		"Let it run for %.0f s or more, or check it with oomlab diagnose", needs)}
+}
+
+// speedDoubts warns if the roomy trials differ so much that another of them, as the reference, would
+// have put a point on the other side of the limit. A short run has too few collections for a steady share.
+func (r Rules) speedDoubts(roomy []Reading, points []result.SizePoint) []string {
+	shares := figures(roomy, func(t Reading) float64 { return t.GCFraction })
+	low, high := slices.Min(shares), slices.Max(shares)
+	isInDoubt := func(p result.SizePoint) bool {
+		wasSearched := p.Role == result.HeapSearch || p.Role == result.Confirmation
+		return wasSearched && p.Slowdown != nil && math.Abs(p.Slowdown.Fraction-r.MaxSlowdown) < high-low
+	}
+	if high-low <= steadyEnough*r.MaxSlowdown || !slices.ContainsFunc(points, isInDoubt) {
+		return nil
+	}
+	return []string{fmt.Sprintf("GC took from %.1f%% to %.1f%% of the time in the roomy trials. Each slowdown is uncertain by about as much, "+
+		"so another run may choose another size. More work in each trial makes the choice steadier", 100*low, 100*high)}
+}
