@@ -30,7 +30,7 @@ func leakDoubts(groups ...[]result.Trial) []string {
 }
 
 // speedDoubts warns if the roomy trials differ so much that another of them, as the reference, would
-// have put a point on the other side of the limit. A short run has too few collections for a steady share.
+// have put a point on the other side of the limit.
 func (r Rules) speedDoubts(roomy []Reading, points []result.SizePoint) []string {
 	shares := figures(roomy, func(t Reading) float64 { return t.GCFraction })
 	low, high := slices.Min(shares), slices.Max(shares)
@@ -41,6 +41,6 @@ func (r Rules) speedDoubts(roomy []Reading, points []result.SizePoint) []string 
 	if high-low <= steadyEnough*r.MaxSlowdown || !slices.ContainsFunc(points, isInDoubt) {
 		return nil
 	}
-	return []string{fmt.Sprintf("GC took from %.1f%% to %.1f%% of the time in the roomy trials. Each slowdown is uncertain by about as much, "+
-		"so another run may choose another size. More work in each trial makes the choice steadier", 100*low, 100*high)}
+	return []string{fmt.Sprintf("GC took from %.1f%% to %.1f%% of the time in the roomy trials. Each slowdown is measured against them, "+
+		"and some are near the limit, so another run may choose a container that is a step or two away", 100*low, 100*high)}
 }
