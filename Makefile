@@ -21,7 +21,7 @@ DIRECT_MEMORY_SWEEP := sweep snappy --case max-direct-memory --vary MaxDirectMem
 
 # A trial must not share its cores with another.
 .NOTPARALLEL:
-.PHONY: build $(REPROS) repro-all gate bench-direct-memory reference test test-short test-vm test-yarn lint soak bench dist
+.PHONY: build $(REPROS) repro-all gate bench-direct-memory reference test test-short test-vm test-yarn lint lint-go lint-java soak bench dist
 .PHONY: examples $(foreach name,spring kafka spark,example-$(name) image-$(name))
 
 build:
@@ -70,19 +70,24 @@ bench-direct-memory: build
 reference: build
 	scripts/reference '$(DIRECT_MEMORY_SWEEP)'
 
-# One package at a time, so that real JVMs have the machine to themselves.
+# The end-to-end tests measure real JVMs, so no other package runs beside them.
 test:
-	go test -p 1 -count=1 -timeout 30m $(TESTFLAGS) ./...
+	go test -count=1 $(TESTFLAGS) $$(go list ./... | grep -v /e2e)
+	go test -count=1 -parallel 2 -timeout 30m $(TESTFLAGS) ./harness/e2e
 
 test-short:
 	go test -short ./...
 
-# The test compiles javaload/ with -Xlint:all -Werror, and the loose Java files get the same.
-lint:
+lint: lint-go lint-java
+
+lint-go:
 	@unformatted=$$(gofmt -l harness images javaload scenarios); [ -z "$$unformatted" ] || { echo "not gofmt'd: $$unformatted"; exit 1; }
 	go vet -tags soak,vm ./...
 	$(GOLANGCI_LINT) run
 	$(ACTIONLINT) docs/examples/github-actions.yml
+
+# The test compiles javaload/ with -Xlint:all -Werror, and the loose Java files get the same.
+lint-java:
 	go test -run TestJavaHasNoWarnings ./harness/internal/build
 	javac -Xlint:all -Werror -d bin/classes scenarios/own/*.java harness/e2e/testdata/*.java
 

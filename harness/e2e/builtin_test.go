@@ -51,6 +51,7 @@ func claims(u *user) (all []claim) {
 
 // A rate needs many trials: see the soak tests.
 func TestClaims(t *testing.T) {
+	t.Parallel()
 	for _, c := range slices.DeleteFunc(claims(newUser(t, "docker")), claim.isRate) {
 		t.Run(c.name, func(t *testing.T) {
 			u := newUser(t, "docker")
@@ -60,6 +61,7 @@ func TestClaims(t *testing.T) {
 }
 
 func TestAnUnmetExpectationIsExit1(t *testing.T) {
+	t.Parallel()
 	u := newUser(t, "process")
 	c := u.oomlab(1, "run", "shuffle", "--case", "upstream-guard", "--trials", "1", "--set", "param:guard=complete").run().Cases[0]
 	if *c.Met || c.Trials[0].Outcome != evidence.Completed {
@@ -71,6 +73,7 @@ func TestAnUnmetExpectationIsExit1(t *testing.T) {
 }
 
 func TestReproductionsOnTheNewestJDK(t *testing.T) {
+	t.Parallel()
 	newest, _ := filepath.Glob("/usr/lib/jvm/*-2[1-9]-*/bin/javac")
 	if len(newest) == 0 {
 		t.Skip("no JDK after 17 is installed")

@@ -9,6 +9,7 @@ import (
 
 // Each failure and its fix run once, with little or no wait between requests. The soak runs every case in full.
 func TestMoreFailures(t *testing.T) {
+	t.Parallel()
 	for _, tt := range []struct{ scenario, cases, pause string }{
 		{"netty", "never-released released", "0"},
 		{"netty", "many-arenas two-arenas", "10"},
@@ -34,6 +35,7 @@ func TestMoreFailures(t *testing.T) {
 }
 
 func TestAWorkloadOfTheJDKAloneNeedsNoMavenAndOutlivesDamagedJars(t *testing.T) {
+	t.Parallel()
 	u := newUser(t, "process")
 	must(t, os.Symlink(u.tool("sh", "-c", "command -v java"), filepath.Join(u.dir, "java")))
 	u.env = []string{"OOMLAB_CACHE=" + t.TempDir(), "PATH=" + u.dir}

@@ -12,6 +12,7 @@ import (
 )
 
 func TestTwoRunsAtOnceOnAColdCache(t *testing.T) {
+	t.Parallel()
 	u := newUser(t, "docker")
 	u.env = []string{"OOMLAB_CACHE=" + filepath.Join(t.TempDir(), "my cache")}
 	args := []string{"run", "snappy", "--case", "max-direct-memory", "--trials", "1"}

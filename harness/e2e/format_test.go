@@ -20,6 +20,7 @@ func userOfFormat1(t *testing.T, runtime string) *user {
 }
 
 func TestAScenarioOfFormat1Runs(t *testing.T) {
+	t.Parallel()
 	u := userOfFormat1(t, "docker")
 	cases := u.oomlab(0, "run", "scenario.yaml").run().Cases
 	var stored result.Run

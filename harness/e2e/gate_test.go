@@ -44,6 +44,7 @@ func (s *session) fails(check string, outcome evidence.Outcome) result.Run {
 }
 
 func TestGateCatches(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		name, candidate, check string
 		outcome                evidence.Outcome
@@ -65,6 +66,7 @@ func TestGateCatches(t *testing.T) {
 }
 
 func TestGateCatchesADirectOOMInAWorkerWithExit0(t *testing.T) {
+	t.Parallel()
 	inEachRuntime(t, func(t *testing.T, u *user) {
 		run := u.gate(1, safe, heap+" -XX:MaxDirectMemorySize=4m", "--set", "param:first=in-worker").fails("completes", evidence.DirectOOM)
 		if code := run.Cases[1].Trials[0].ExitCode; code != 0 {
@@ -81,6 +83,7 @@ func TestGateCatchesAChildThatTakesTheMemory(t *testing.T) {
 }
 
 func TestGateCatchesTheTezContainerSizeDropped(t *testing.T) {
+	t.Parallel()
 	inEachRuntime(t, func(t *testing.T, u *user) {
 		const opts = "SET hive.tez.java.opts=-XX:+UseParallelGC -XX:MaxDirectMemorySize=64m;\n"
 		u.write("old.hql", "SET hive.tez.container.size=512;\n"+opts)
@@ -129,6 +132,7 @@ workload: {command: java -cp classes Subject heap=20 drop-at-exit say=up sleep=6
 }
 
 func TestGatePassesAHarmlessChange(t *testing.T) {
+	t.Parallel()
 	inEachRuntime(t, func(t *testing.T, u *user) {
 		u.gate(0, safe, safe+" -XX:MaxDirectMemorySize=32m -Dcolour=blue", "--trials", "5").says("could still be as high as 45%")
 		u.oomlab(0, "report", "--format", "junit").says(`failures="0"`)

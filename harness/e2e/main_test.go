@@ -1,4 +1,6 @@
 // Package e2e runs the built binary as a user would, on real JVMs and real containers.
+//
+// A test calls t.Parallel only if it holds on a busy machine. The others have the cores to themselves.
 package e2e
 
 import (

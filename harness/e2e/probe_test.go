@@ -70,6 +70,7 @@ func hidden(options, steps string) string {
 }
 
 func TestErrorsThatNobodyPrinted(t *testing.T) {
+	t.Parallel()
 	const direct, metaspace = "-XX:MaxDirectMemorySize=4m", "-XX:MaxMetaspaceSize=14m"
 	inEachJDK(t, func(t *testing.T, u *user) {
 		trials := u.runScripts([]script{

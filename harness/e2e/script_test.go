@@ -47,6 +47,7 @@ func TestARunSaysWhichSettingsItRanWithout(t *testing.T) {
 }
 
 func TestResolveAsksTheImage(t *testing.T) {
+	t.Parallel()
 	u := newUser(t, "docker")
 	image := u.scriptImage("sleep=600000")
 	const pod = "kind: Pod\nspec: {containers: [{name: app, env: [{name: %s, value: -Xmx100m}], resources: {limits: {memory: 256Mi}}}]}\n"

@@ -146,5 +146,6 @@ func withoutFigures(text string) string {
 
 // "make test-yarn" runs the rest.
 func TestYARNInShort(t *testing.T) {
+	t.Parallel()
 	oracle{site: polling.with(site{schedulerKey: capacityScheduler}), tasks: []task{roundedUp, withChild}}.check(t)
 }
