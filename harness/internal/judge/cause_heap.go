@@ -66,14 +66,15 @@ func markLeak(s *suspect, h heapRecord) {
 func climbsSteadily(floor track, base int64) bool {
 	top := floor.last().Value
 	rise := top - base
+	// The climb starts a little above the base, so that a slow start is no part of it.
 	var marks [4]int // where each third of the rise starts, and the last ends
-	for i := range marks {
-		marks[i] = slices.IndexFunc(floor, func(r evidence.Reading) bool { return r.Value >= base+rise/3*int64(i) })
+	for i, gain := range []int64{rise / 32, rise / 3, 2 * rise / 3, rise} {
+		marks[i] = slices.IndexFunc(floor, func(r evidence.Reading) bool { return r.Value >= base+gain })
 	}
 	var inLargeSteps int64
 	for i := max(marks[0], 1); i < len(floor); i++ {
 		step := floor[i].Value - max(floor[i-1].Value, base)
-		if step > rise/4 {
+		if step > min(rise/4, top/8) {
 			inLargeSteps += step
 		}
 	}

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -55,6 +56,7 @@ func TestCause(t *testing.T) {
 		"a heap that fills slowly":        {busy(model{live: ramp(0, 10, 220), wholeEvery: 1}), []fact{heapError}, evidence.HeapLeak},
 		"a leak on top of much data":      {busy(model{live: plus(step(0.1, 150), ramp(0, 10, 70)), wholeEvery: 1}), []fact{heapError}, evidence.HeapLeak},
 		"a few large arrays":              {busy(model{live: plus(step(2, 51), step(4, 51), step(6, 51), step(8, 51))}), []fact{heapError}, evidence.HeapTooSmall},
+		"a leak in twenty pieces":         {model{live: func(at float64) float64 { return 11 * math.Floor(2*at) }, youngEvery: 0.1}, []fact{heapError}, evidence.HeapLeak},
 		"data that never fitted":          {busy(model{live: ramp(9.3, 9.9, 220)}), []fact{heapError}, evidence.HeapTooSmall},
 		"a burst after a steady time":     {busy(model{live: plus(ramp(0, 1, 130), ramp(9.6, 9.9, 90))}), []fact{heapError}, evidence.HeapTooSmall},
 		"one request that is too large":   {model{eden: 150, youngEvery: 6}, []fact{heapError}, evidence.HeapTooSmall},
@@ -70,6 +72,28 @@ func TestCause(t *testing.T) {
 		if got.Cause != c.want {
 			t.Errorf("%s: got %s with %+v, want %s", name, got.Cause, got.CauseFigures, c.want)
 		}
+	}
+}
+
+// A busy machine stretches a run, and must not change what filled its heap.
+func TestTheCauseOfAFewLargeArraysHoldsAtAnyPace(t *testing.T) {
+	for _, seconds := range []float64{1, 2, 4, 8, 60} {
+		for arrays := 2.0; arrays <= 7; arrays++ {
+			loaded := ramp(0.6*seconds, 0.95*seconds, arrays)
+			live := plus(ramp(0, seconds, 4), func(at float64) float64 { return 220 / arrays * math.Ceil(loaded(at)) })
+			got := Trial(trialOf(modelled(seconds, model{live: live, youngEvery: seconds / 100}), printed(seconds, heapLine)))
+			if got.Cause != evidence.HeapTooSmall {
+				t.Errorf("%g arrays in %g s: got %s", arrays, seconds, got.Cause)
+			}
+		}
+	}
+}
+
+func TestTheTimeOfASlowStartIsNoPartOfAClimb(t *testing.T) {
+	live := plus(ramp(0, 2.2, 4), ramp(2.2, 2.95, 220))
+	got := Trial(trialOf(modelled(3, model{live: live, youngEvery: 0.03}), printed(3, heapLine)))
+	if got.Cause != evidence.HeapTooSmall {
+		t.Errorf("got %s with %+v", got.Cause, got.CauseFigures)
 	}
 }
 
