@@ -80,7 +80,7 @@ func (s *sizeSoak) size() (choice size.Point) {
 		if p.Case == run.Size.Choice.Case {
 			choice = size.Point{Container: p.Container, Heap: p.Heap, Direct: p.Direct}
 			// The runs measure the live heap a little differently. The grid gets the lowest floor.
-			floor := size.LeastHeap(run.Size.Needs.LiveHeap, readings[0].HasFixedOld)
+			floor := readings[0].Generations.LeastHeap(run.Size.Needs.LiveHeap)
 			s.leastHeap = min(floor, s.leastHeap)
 		}
 	}

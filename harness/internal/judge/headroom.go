@@ -1,9 +1,6 @@
 package judge
 
 import (
-	"strconv"
-	"strings"
-
 	"oomlab/harness/internal/evidence"
 	"oomlab/harness/internal/jvm"
 	"oomlab/harness/internal/result"
@@ -59,12 +56,6 @@ func measureWarnings(ev evidence.Trial, t result.Trial) []string {
 	return warnings
 }
 
-// ZGC has had generations as an option since JDK 21, by default since 23, and always since 24.
-const (
-	generationsByDefault = 23
-	generationsAlways    = 24
-)
-
 func usesZGC(ev evidence.Trial) bool {
 	options, _ := Options(ev)
 	return jvm.Effective(options)["UseZGC"] == "true" || ev.JVM != nil && ev.JVM.Collector == "Z"
@@ -72,17 +63,9 @@ func usesZGC(ev evidence.Trial) bool {
 
 func mapsHeapThreeTimes(ev evidence.Trial) bool {
 	options, _ := Options(ev)
-	flags := jvm.Effective(options)
-	major := 0
+	var version string
 	if ev.JVM != nil {
-		digits := strings.FieldsFunc(ev.JVM.Version+" 0", func(r rune) bool { return r < '0' || r > '9' })
-		major, _ = strconv.Atoi(digits[0])
+		version = ev.JVM.Version
 	}
-	if !usesZGC(ev) || major >= generationsAlways {
-		return false
-	}
-	if flags["ZGenerational"] == "" {
-		return major < generationsByDefault
-	}
-	return flags["ZGenerational"] == "false"
+	return usesZGC(ev) && !jvm.ZGCHasGenerations(version, options)
 }

@@ -164,8 +164,12 @@ func (v sizeView) refusal() string {
 	case result.FailsInRoom:
 		return fmt.Sprintf("it fails even with a heap of %s in a container of %s: %s. %s", size(at.Heap), size(at.Container), v.fault(at), diagnose)
 	case result.NotConfirmed:
-		return fmt.Sprintf("the last choice, a heap of %s in %s, failed its fresh trials (%s), and no trials were left for another. "+
-			"The results vary too much: make the load steadier, or allow more with --max-slowdown.", size(at.Heap), size(at.Container), v.fault(at))
+		next := "Make the load steadier, or allow more trials with --trials."
+		if at.Fault == result.TooSlow {
+			next = "Make the load steadier, or allow more with --max-slowdown."
+		}
+		return fmt.Sprintf("the last choice, a heap of %s in %s, failed its fresh trials (%s), and no trials were left for another. %s",
+			size(at.Heap), size(at.Container), v.fault(at), next)
 	}
 	return "no container that this machine can test holds a heap that is large enough."
 }

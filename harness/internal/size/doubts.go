@@ -5,14 +5,15 @@ import (
 	"math"
 	"slices"
 
+	"oomlab/harness/internal/jvm"
 	"oomlab/harness/internal/result"
 )
 
 // steadyEnough is the fraction of the allowed slowdown by which the roomy trials may differ.
 const steadyEnough = 0.25
 
-// leakDoubts warns if no group of a service's trials ran long enough to show a leak.
-func leakDoubts(groups ...[]result.Trial) []string {
+// leakDoubts warns if no group of trials ran long enough to show a leak.
+func leakDoubts(isService bool, groups ...[]result.Trial) []string {
 	var needs float64
 	for _, trials := range groups {
 		short := 0
@@ -25,8 +26,20 @@ func leakDoubts(groups ...[]result.Trial) []string {
 			return nil
 		}
 	}
+	if !isService {
+		return []string{"the job ended too soon to tell whether its memory keeps growing, so this size holds only for an input that is no larger"}
+	}
 	return []string{fmt.Sprintf("the service ran too briefly to tell a leak from warm-up, and no size is safe for a leak. "+
 		"Let it run for %.0f s or more, or check it with oomlab diagnose", needs)}
+}
+
+// youngDoubts warns if a flag that size leaves alone takes much of the chosen heap.
+func youngDoubts(t Reading) []string {
+	if 2*t.Generations.Young <= t.Heap {
+		return nil
+	}
+	return []string{fmt.Sprintf("your flags fix the young generation at %s, and the heap must hold the live data beside it. "+
+		"Without -Xmn, NewSize and MaxNewSize, a smaller container may do", jvm.Human(t.Generations.Young))}
 }
 
 // speedDoubts warns if the roomy trials differ so much that another of them, as the reference, would

@@ -52,8 +52,8 @@ type model struct {
 // learn keeps a trial that shows how much memory its point takes.
 func (m *model) learn(t Reading) {
 	if t.Outcome.Killed() { // it needed the whole container, and more
-		t.Peak, t.HeapResident = max(t.Peak, t.Container), t.Heap
-		t.Rest = max(t.Rest, t.Container-t.Heap-t.Direct)
+		t.Peak, t.HeapResident = max(t.Peak, t.Container), t.counted(t.Heap)
+		t.Rest = max(t.Rest, t.Container-t.HeapResident-t.Direct)
 	}
 	if t.completed() || t.Outcome.Killed() {
 		m.seen = append(m.seen, t)
@@ -61,10 +61,10 @@ func (m *model) learn(t Reading) {
 }
 
 // liveHeap goes by the smaller heaps that completed, because some programs keep more when they have more room.
-func (m *model) liveHeap() (bytes int64, hasFixedOld bool) {
+func (m *model) liveHeap() (bytes int64) {
 	trials := only(m.seen, func(t Reading) bool { return t.completed() && t.LiveHeap > 0 })
 	if len(trials) == 0 {
-		return 0, false
+		return 0
 	}
 	smallest := slices.MinFunc(trials, func(a, b Reading) int { return cmp.Compare(a.Heap, b.Heap) })
 	for _, t := range trials {
@@ -72,7 +72,13 @@ func (m *model) liveHeap() (bytes int64, hasFixedOld bool) {
 			bytes = max(bytes, t.LiveHeap)
 		}
 	}
-	return bytes, smallest.HasFixedOld
+	return bytes
+}
+
+// leastHeap goes by the collector of the smallest container, since a JVM may choose another in a large one.
+func (m *model) leastHeap() int64 {
+	smallest := slices.MinFunc(only(m.seen, Reading.completed), func(a, b Reading) int { return cmp.Compare(a.Container, b.Container) })
+	return smallest.Generations.LeastHeap(m.liveHeap())
 }
 
 // largestHeap is the most heap that a container is expected to hold beside a direct cap, or 0.
@@ -104,9 +110,9 @@ func (m *model) isNarrow(p Point, trials []Reading) bool {
 // overshoots says by how much each trial would have broken the headroom or the budget, had it run at p.
 func (m *model) overshoots(p Point, trials []Reading) []float64 {
 	return figures(trials, func(t Reading) float64 {
-		heap := float64(min(t.HeapResident, p.Heap))
-		if p.Heap > t.Heap {
-			heap *= float64(p.Heap) / float64(t.Heap)
+		heap := float64(min(t.HeapResident, t.counted(p.Heap)))
+		if p.Heap >= t.Heap {
+			heap = float64(t.HeapResident) * float64(p.Heap) / float64(t.Heap)
 		}
 		direct := min(t.PeakDirect, p.Direct)
 		if p.Direct > t.Direct && t.PeakDirect > t.Direct/4*3 { // its cap held it back
@@ -114,7 +120,7 @@ func (m *model) overshoots(p Point, trials []Reading) []float64 {
 		}
 		peak := float64(t.Peak-t.HeapResident-t.PeakDirect+direct) + heap
 		overHeadroom := peak - (1-m.MinHeadroom)*float64(p.Container)
-		return max(overHeadroom, float64(p.Heap+p.Direct+t.Rest-p.Container))
+		return max(overHeadroom, float64(t.counted(p.Heap)+p.Direct+t.Rest-p.Container))
 	})
 }
 

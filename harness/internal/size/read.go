@@ -15,7 +15,8 @@ func Read(plan result.Plan, t result.Trial) Reading {
 	r := Reading{
 		Point:   Point{Container: plan.Container, Heap: plan.MaxHeap, Direct: orZero(plan.MaxDirect)},
 		Outcome: t.Outcome, CutShort: verdict.CutShort(alone) > 0, Thrashes: verdict.Thrashes(alone), Leak: leakOf(t),
-		Peak: t.Peak(), PeakDirect: verdict.PeakDirect(t), LiveHeap: t.LiveHeap, HasFixedOld: hasFixedOld(t.JVM),
+		Peak: t.Peak(), PeakDirect: verdict.PeakDirect(t), LiveHeap: t.LiveHeap, Generations: generationsOf(t.JVM),
+		TooShort: t.Growth != nil && t.Growth.Verdict == result.TooShort, HeapCopies: heapCopies(t),
 		Seconds: orZero(verdict.WorkSeconds(t)), GCFraction: orZero(verdict.GCFraction(t)), SharedCores: t.SharedWith > 0,
 	}
 	budget := verdict.Budget(alone)
@@ -24,21 +25,25 @@ func Read(plan result.Plan, t result.Trial) Reading {
 	}
 	if budget != nil && budget.Rest != nil && t.Resident != nil {
 		r.HeapResident, r.Rest = t.Resident.Heap, *budget.Rest
+		if usesZGC(t) && r.HeapCopies == 0 { // the table counts its heap as RSS does, and the peak may not
+			r.HeapResident = min(r.HeapResident, r.Heap, max(r.Peak-r.Rest-r.PeakDirect, 0))
+		}
 		return r
 	}
 	// With no table of resident memory, the heap counts only as far as it was used. That errs towards a larger container.
-	r.HeapResident = min(orZero(t.PeakHeap), r.Peak)
+	r.HeapResident = min(r.counted(orZero(t.PeakHeap)), r.Peak)
 	r.Rest = max(r.Peak-r.HeapResident-min(r.PeakDirect, r.Direct), 0)
 	return r
 }
 
-// hasFixedOld reports whether the old generation is the default two thirds of the heap, and can never be more.
-func hasFixedOld(j *result.JVM) bool {
-	if j == nil || j.Collector != "Serial" && j.Collector != "Parallel" {
-		return false
+func usesZGC(t result.Trial) bool { return t.JVM != nil && t.JVM.Collector == "Z" }
+
+func heapCopies(t result.Trial) int64 {
+	followsRSS := t.Measure == result.ByRSS || t.Measure == result.ByRSSStandIn
+	if followsRSS && usesZGC(t) && !jvm.ZGCHasGenerations(t.JVM.Version, t.JVM.Arguments) {
+		return 2
 	}
-	given := jvm.Effective(j.Arguments)
-	return given["NewRatio"] == "" && given["NewSize"] == "" && given["MaxNewSize"] == ""
+	return 0
 }
 
 // leakOf names growth that no container would hold for ever. Mapped files end with the files.

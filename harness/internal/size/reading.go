@@ -13,13 +13,15 @@ type Reading struct {
 	CutShort bool // the service's load did not finish
 	Thrashes bool
 	Leak     evidence.Cause // "" unless memory was still growing at the end
+	TooShort bool           // to tell whether it was
 
 	Peak         int64 // the figure that headroom follows
 	HeapResident int64
 	Rest         int64 // as in the gate's budget
 	PeakDirect   int64
 	LiveHeap     int64 // 0 if the whole heap was never collected
-	HasFixedOld  bool  // old objects can use only two thirds of the heap
+	HeapCopies   int64 // how many more times Peak counts each page of the heap
+	Generations  Generations
 
 	Seconds     float64 // of the load, or else of the run
 	GCFraction  float64
@@ -27,3 +29,6 @@ type Reading struct {
 }
 
 func (r Reading) completed() bool { return r.Outcome == evidence.Completed }
+
+// counted is what a full heap would add to the peak.
+func (r Reading) counted(heap int64) int64 { return heap * (1 + r.HeapCopies) }

@@ -53,22 +53,13 @@ func (r Rules) lacksHeadroom(t Reading) bool {
 func excess(trials []Reading) int64 {
 	var most int64
 	for _, t := range trials {
-		most = max(most, t.Heap+t.Direct+t.Rest-t.Container)
+		most = max(most, t.counted(t.Heap)+t.Direct+t.Rest-t.Container)
 	}
 	return most
 }
 
 // Advisable reports whether a point obeys the sizing rule, so that resolve accepts it.
 func (p Point) Advisable() bool { return p.Heap <= advice.HeapFor(p.Container, p.Direct) }
-
-// LeastHeap leaves a tenth of the heap free of live data, and keeps that data within a fixed old generation.
-// A smaller heap can pass many trials and then run out, whenever it has no room for one large object.
-func LeastHeap(live int64, hasFixedOld bool) int64 {
-	if hasFixedOld {
-		return live + live/2
-	}
-	return live + live/9
-}
 
 // Slowdown compares a point's completed trials with the roomy ones.
 //

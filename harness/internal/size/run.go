@@ -341,9 +341,10 @@ func (z *sizer) recommend(t *tried) {
 	if !hadOwnCores(t.readings) {
 		t.c.Warn("its trials shared this machine, so their slowdown was judged by GC time alone, and not by the clock")
 	}
-	if z.today.Workload.IsService() && !z.AllowGrowth {
-		t.c.Warn(leakDoubts(z.roomyCase().Trials, t.c.Trials)...)
+	if !z.AllowGrowth {
+		t.c.Warn(leakDoubts(z.today.Workload.IsService(), z.roomyCase().Trials, t.c.Trials)...)
 	}
+	t.c.Warn(youngDoubts(t.readings[0])...)
 	t.c.Warn(z.rules().speedDoubts(z.search.roomy, z.summary.Points)...)
 	changes := z.settings(t.role, t.point)
 	z.summary.Choice = &result.SizeChoice{

@@ -101,8 +101,12 @@ func (s *search) try(role result.Role, p Point) (Reading, error) {
 func (s *search) hasSpareTrials() bool { return s.trials > 2*s.confirm }
 
 // leak is the kind of growth that most of the trials show, if any.
+// Once two of them show it, a trial that was too short to tell has no vote.
 func (s *search) leak(trials []Reading) evidence.Cause {
 	growing := only(trials, func(t Reading) bool { return t.Leak != "" })
+	if len(growing) >= 2 {
+		trials = only(trials, func(t Reading) bool { return !t.TooShort })
+	}
 	if s.allowGrowth || 2*len(growing) <= len(trials) {
 		return ""
 	}
@@ -214,6 +218,6 @@ func (s *search) needs() result.Needs {
 	for _, t := range s.roomy {
 		n.PeakDirect, n.Rest = max(n.PeakDirect, t.PeakDirect), max(n.Rest, t.Rest)
 	}
-	n.LiveHeap, _ = s.model.liveHeap()
+	n.LiveHeap = s.model.liveHeap()
 	return n
 }

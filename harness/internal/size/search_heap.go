@@ -33,7 +33,7 @@ func (s *search) candidates() (open []Point, enough Point) {
 	if len(fast) == 0 {
 		return nil, Point{}
 	}
-	least := max(s.tooSmall+1, s.leastHeap, LeastHeap(s.model.liveHeap()))
+	least := max(s.tooSmall+1, s.leastHeap, s.model.leastHeap())
 	for _, container := range s.steps {
 		heap := s.model.largestHeap(container, s.direct)
 		if heap < least {

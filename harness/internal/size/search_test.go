@@ -121,6 +121,44 @@ func TestItLeavesATenthOfTheHeapFree(t *testing.T) {
 	}
 }
 
+func TestItKeepsRoomBesideAFixedYoungGeneration(t *testing.T) {
+	w := workload{today: inMiB(512, 256, 0), live: 22, leastHeap: 24, young: 128, gcCost: 0.001, rest: 86}
+	a := solve(t, searchOn(newMachine(0, 0, 0, 0), w))
+	if a.refusal != "" || a.point.Heap < 150*mib || a.point.Heap > 176*mib {
+		t.Errorf("got %+v", a)
+	}
+	if youngDoubts(newMachine(0, 0, 0, 0).run(w, a.point)) == nil {
+		t.Error("it does not say that -Xmn decides the size")
+	}
+}
+
+func TestAHeapThatIsCountedThreeTimesFitsThreeTimes(t *testing.T) {
+	for _, touched := range []float64{0, 120} {
+		w := workload{today: inMiB(2048, 512, 0), live: 100, leastHeap: 110, touched: touched, copies: 2, gcCost: 0.02, rest: 50}
+		a := solve(t, searchOn(newMachine(0, 0, 0, 0), w))
+		if a.refusal != "" || 3*a.point.Heap+50*mib > a.point.Container || a.point.Container > 576*mib {
+			t.Errorf("with %g MiB touched: got %+v", touched, a)
+		}
+	}
+}
+
+func TestATrialThatWasTooShortDoesNotOutvoteALeak(t *testing.T) {
+	leak, short, steady := Reading{Leak: evidence.HeapLeak}, Reading{TooShort: true}, Reading{}
+	for name, c := range map[string]struct {
+		trials []Reading
+		want   evidence.Cause
+	}{
+		"two of five, and the rest too short": {[]Reading{short, leak, leak, short, short}, evidence.HeapLeak},
+		"one alone may be chance":             {[]Reading{short, leak, short, short, short}, ""},
+		"as many were steady":                 {[]Reading{steady, leak, leak, steady, short}, ""},
+	} {
+		got := new(search).leak(c.trials)
+		if got != c.want {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
 // The cap takes most of the allowed slowdown here, and four trials. The rest must reach the smallest heap that is safe.
 func TestACostlyCapLeavesTrialsForTheHeap(t *testing.T) {
 	w := workload{today: inMiB(512, 409, 0), live: 184, leastHeap: 245, flaky: 260, touched: 275, gcCost: 0.003, rest: 72, directLive: 36, garbage: 1000}

@@ -25,7 +25,9 @@ type workload struct {
 	spill float64
 	leak  evidence.Cause
 	// flaky is the heap under which one trial in four runs out, since its old generation is too small.
-	flaky float64
+	flaky  float64
+	young  float64 // as -Xmn gives it
+	copies int64   // of the heap, in the peak
 }
 
 var workloads = []workload{
@@ -66,14 +68,19 @@ func (m *machine) run(w workload, p Point) Reading {
 	if w.touched > 0 {
 		resident = min(heap, w.touched)
 	}
+	resident *= float64(1 + w.copies)
 	rest := m.vary(w.rest+heap/50, m.memory)
 	pressure := w.live / max(heap-w.live, 1)
 	gc := m.vary(w.gcCost*pressure+0.004*w.garbage/limit, m.gc)
 	work := 1 + w.spill*pressure
 	r := Reading{
-		Point: p, Order: m.trials, Outcome: evidence.Completed, Leak: w.leak, HasFixedOld: w.flaky > 0,
+		Point: p, Order: m.trials, Outcome: evidence.Completed, Leak: w.leak,
 		Peak: toBytes(resident + direct + rest), HeapResident: toBytes(resident), Rest: toBytes(rest), PeakDirect: toBytes(direct), LiveHeap: toBytes(w.live),
 		Seconds: m.vary(10*(work+gc), m.time) * m.busy(m.trials), GCFraction: gc / (work + gc),
+	}
+	r.HeapCopies, r.Generations.Young = w.copies, toBytes(w.young)
+	if w.flaky > 0 {
+		r.Generations.NewRatio = defaultNewRatio
 	}
 	r.Thrashes = r.GCFraction > 0.5
 	switch {

@@ -96,13 +96,17 @@ func TestItNeedsTheProbe(t *testing.T) {
 func TestItSaysWhenALeakCouldNotHaveShown(t *testing.T) {
 	short := result.Trial{Growth: &result.Growth{Verdict: result.TooShort, NeedsSeconds: 7}}
 	steady := result.Trial{Growth: &result.Growth{Verdict: result.Steady}}
-	doubts := leakDoubts([]result.Trial{short, short, steady}, []result.Trial{short})
+	doubts := leakDoubts(true, []result.Trial{short, short, steady}, []result.Trial{short})
 	if len(doubts) != 1 || !strings.Contains(doubts[0], "7 s or more") {
 		t.Errorf("got %q", doubts)
 	}
-	doubts = leakDoubts([]result.Trial{short, short, short}, []result.Trial{steady, short, steady})
+	doubts = leakDoubts(true, []result.Trial{short, short, short}, []result.Trial{steady, short, steady})
 	if doubts != nil {
 		t.Errorf("the fresh trials were steady, and it warns %q", doubts)
+	}
+	doubts = leakDoubts(false, []result.Trial{short})
+	if len(doubts) != 1 || !strings.Contains(doubts[0], "input that is no larger") {
+		t.Errorf("of a job: got %q", doubts)
 	}
 }
 
