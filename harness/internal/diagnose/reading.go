@@ -145,7 +145,7 @@ func (l look) maxHeap() int64 {
 	}
 	// The JVM rounds the size up, and a remedy should keep the user's own figure.
 	options, _ := judge.Options(l.ev)
-	asked, _ := strconv.ParseInt(jvm.Effective(options)["MaxHeapSize"], 10, 64)
+	asked := jvm.Number(options, jvm.MaxHeap)
 	return cmp.Or(asked, l.flag("MaxHeapSize"), l.ev.JVM.MaxHeap)
 }
 

@@ -96,6 +96,12 @@ func Effective(options []string) map[string]string {
 	return flags
 }
 
+// Number is a flag's effective value, or 0 if the options give it no whole number.
+func Number(options []string, name string) int64 {
+	n, _ := strconv.ParseInt(Effective(options)[name], 10, 64)
+	return n
+}
+
 // IsCollector reports whether a flag chooses the garbage collector.
 // The JVM refuses to start with two of them on.
 func IsCollector(name string) bool {

@@ -1,10 +1,5 @@
 package jvm
 
-import (
-	"strconv"
-	"strings"
-)
-
 // ZGC has had generations as an option since JDK 21, by default since 23, and always since 24.
 const (
 	generationsByDefault = 23
@@ -13,8 +8,7 @@ const (
 
 // ZGCHasGenerations tells the newer ZGC from the one that maps its heap at three addresses.
 func ZGCHasGenerations(version string, options []string) bool {
-	digits := strings.FieldsFunc(version+" 0", func(r rune) bool { return r < '0' || r > '9' })
-	major, _ := strconv.Atoi(digits[0])
+	major := Major(version)
 	flag := Effective(options)["ZGenerational"]
 	return major >= generationsAlways || flag == "true" || flag == "" && major >= generationsByDefault
 }

@@ -2,7 +2,6 @@ package size
 
 import (
 	"cmp"
-	"strconv"
 
 	"oomlab/harness/internal/jvm"
 	"oomlab/harness/internal/launch"
@@ -23,11 +22,7 @@ type paketo struct{ direct, metaspace, codeCache, stack int64 }
 // newPaketo keeps the sizes that the user's options give, as the calculator does. It guesses
 // what the classes will take from the number of them in the jars: here that is the measured metaspace.
 func newPaketo(options []string, classes int64) paketo {
-	given := jvm.Effective(options)
-	size := func(flag string) int64 {
-		bytes, _ := strconv.ParseInt(given[flag], 10, 64)
-		return bytes
-	}
+	size := func(flag string) int64 { return jvm.Number(options, flag) }
 	return paketo{
 		direct:    cmp.Or(size("MaxDirectMemorySize"), paketoDirect),
 		metaspace: cmp.Or(size("MaxMetaspaceSize"), paketoClassOverhead+classes),

@@ -2,7 +2,6 @@ package size
 
 import (
 	"cmp"
-	"strconv"
 
 	"oomlab/harness/internal/jvm"
 	"oomlab/harness/internal/result"
@@ -20,11 +19,7 @@ func generationsOf(j *result.JVM) Generations {
 	if j == nil {
 		return Generations{}
 	}
-	given := jvm.Effective(j.Arguments)
-	flag := func(name string) int64 {
-		value, _ := strconv.ParseInt(given[name], 10, 64)
-		return value
-	}
+	flag := func(name string) int64 { return jvm.Number(j.Arguments, name) }
 	isFixed := j.Collector == "Serial" || j.Collector == "Parallel"
 	switch {
 	case isFixed && flag("MaxNewSize") > 0:

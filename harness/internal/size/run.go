@@ -255,7 +255,7 @@ func (z *sizer) settings(role result.Role, p Point) []launch.Setting {
 	}
 	changes := []launch.Setting{sizeSetting("memory", p.Container), sizeSetting("Xmx", p.Heap)}
 	// A heap that starts at its full size keeps doing so, and -Xms may never exceed -Xmx.
-	initial, _ := strconv.ParseInt(jvm.Effective(z.jvm.Arguments)[jvm.InitialHeap], 10, 64)
+	initial := jvm.Number(z.jvm.Arguments, jvm.InitialHeap)
 	if initial > min(p.Heap, z.search.today.Heap-1) {
 		changes = append(changes, sizeSetting("Xms", p.Heap))
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strconv"
 	"syscall"
 	"testing"
 	"time"
@@ -51,8 +50,7 @@ func InTurn(endings ...Ending) Program {
 
 // DirectCap is the last -XX:MaxDirectMemorySize of a command, in MiB.
 func DirectCap(spec sandbox.Spec) int64 {
-	bytes, _ := strconv.ParseInt(jvm.Effective(spec.Command[1:])["MaxDirectMemorySize"], 10, 64)
-	return bytes / MiB
+	return jvm.Number(spec.Command[1:], jvm.MaxDirect) / MiB
 }
 
 // Runtime runs nothing: each workload has ended by its first poll.
